@@ -1,0 +1,1 @@
+"""Answers questions about a rules document with a solver, and shows why."""

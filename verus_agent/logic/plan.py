@@ -1,0 +1,84 @@
+"""A Plan: what a reader made of one turn."""
+
+from typing import Literal
+
+from verus_agent.logic.expectation import Example
+from verus_agent.logic.query import Query
+from verus_agent.logic.record import Facts, Record, Value
+
+Intent = Literal["ask", "tell", "again", "why", "change", "reset", "social", "off_topic", "unclear"]
+"""
+ask        run `steps`
+tell       only states or takes back facts; a question that was left open is asked again
+again      the last question, with this turn's facts or suppositions: "what if it were 25?"
+why        explain the last answer
+change     what would have to change for the last answer to come out the other way
+reset      forget the case
+social     a greeting, thanks, or a request for help
+off_topic  the rules do not cover it
+unclear    ask back with `message` and `readings`
+"""
+
+
+class Situation(Record):
+    """Plain facts, and the conditions that are not plain facts."""
+
+    facts: Facts = {}
+    conditions: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.facts or self.conditions)
+
+
+class Option(Record):
+    """One option of a multiple-choice question. It is chosen when the solver bears out every one of its tests."""
+
+    label: str
+    text: str = ""
+    tests: tuple[Example, ...]
+
+
+class Step(Record):
+    """One question for the engine. The conversation's facts are added to its Query when it runs.
+
+    `$1` in a formula or term stands for the value that step 1 gave.
+    """
+
+    query: Query
+    """Its own `facts` and `assume` hold for this step alone."""
+    general: bool = False
+    """About the rules, not this person: their facts are set aside."""
+    within: tuple[int, ...] = ()
+    """Earlier optimize steps, counted from 1: only the scenarios that reach their optimum are considered."""
+    label: str = ""
+    """Names this step's row in a comparison."""
+    over: str | None = None
+    """A term to vary: the Query runs once for each of its `values`, giving a table or a chart."""
+    values: tuple[Value, ...] = ()
+    """Empty for all elements of a type, or an even sample of a number's range."""
+    options: tuple[Option, ...] = ()
+    """Multiple choice: these are run in place of the Query, whose `facts` and `assume` they share."""
+
+
+class Plan(Record):
+    intent: Intent = "ask"
+    stated: Situation = Situation()
+    """Carries over to later turns."""
+    supposed: Situation = Situation()
+    """Holds for this question and its follow-ups."""
+    retracted: tuple[str, ...] = ()
+    """Terms whose value the person takes back."""
+    evidence: dict[str, str] = {}
+    """For each term or condition, the words of the turn that state it."""
+    elements: dict[str, tuple[str, ...]] = {}
+    symbols: tuple[str, ...] = ()
+    """Further elements and declarations, for the rest of this conversation."""
+    steps: tuple[Step, ...] = ()
+    compare: bool = False
+    """The steps are the rows of one table."""
+    unused: tuple[str, ...] = ()
+    message: str = ""
+    """For `unclear` and `off_topic`: what was not understood. Plain words, and never an answer."""
+    readings: tuple["Plan", ...] = ()
+    """For `unclear`: the best readings of the turn, for the person to choose from."""
+    reader: str = "builtin"

@@ -1,0 +1,8 @@
+"""A file as a person hands it over."""
+
+from typing import NamedTuple
+
+
+class Upload(NamedTuple):
+    name: str
+    data: bytes
