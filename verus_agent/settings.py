@@ -21,12 +21,17 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: user_data_path("verus-agent", appauthor=False))
     database_url: SecretStr | None = None
+    public_url: str | None = None
+    turns_per_minute: int = Field(default=60, ge=1)
 
     llm: str | None = None
     llm_timeout: float = Field(default=300, gt=0)
     llm_concurrency: int = Field(default=8, ge=1)
     slm: str = "none"
+    local_context: int = Field(default=32768, ge=512)
+    local_threads: int | None = Field(default=None, ge=1)
     reader: ReaderName = "auto"
+    private_turns: bool = False
     openai_api_key: SecretStr | None = Field(default=None, validation_alias="OPENAI_API_KEY")
     openai_base_url: str | None = Field(default=None, validation_alias="OPENAI_BASE_URL")
 
