@@ -18,6 +18,7 @@ MIN_PASSWORD = 8
 MAX_PASSWORD = 1024
 SIGN_IN_TRIES = 10
 SIGN_IN_SECONDS = 300
+ADDRESS_TRIES_PER_MINUTE = 100
 
 _COST = f"{2**15}${8}${3}"
 """scrypt's N, r and p: 32 MB a hash. Each hash carries its own, so they can be raised."""
@@ -68,6 +69,11 @@ class Accounts:
             return None
         limits.forget(self._database, _tries(name))
         return str(account.stamp)
+
+    def count_try(self, address: str) -> None:
+        """InputError when one network address tries to sign in too often, under whatever names."""
+        if wait := limits.count(self._database, f"address {address}", ADDRESS_TRIES_PER_MINUTE, 60):
+            raise InputError(f"Too many tries. Try again in {wait} seconds.")
 
     def stamp(self, name: str) -> str | None:
         """Changes with the password and goes with the account, so a session that carries it can be revoked."""

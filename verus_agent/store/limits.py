@@ -42,11 +42,13 @@ def count(database: Database, key: str, limit: int, seconds: float) -> int:
 
 
 def forget(database: Database, key: str) -> None:
-    """Reset one count, and clear away those that have run out."""
     with database.writing() as connection:
-        connection.execute(
-            delete(counters).where((counters.c.digest == digest(key)) | (counters.c.expires_at < time.time()))
-        )
+        connection.execute(delete(counters).where(counters.c.digest == digest(key)))
+
+
+def forget_expired(database: Database) -> None:
+    with database.writing() as connection:
+        connection.execute(delete(counters).where(counters.c.expires_at < time.time()))
 
 
 @contextmanager

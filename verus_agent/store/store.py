@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Self
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, exists, insert, select, update
 
 from verus_agent.errors import InputError, NotFoundError
 from verus_agent.logic import Conversation, Example, KBEntry, KBRef, KnowledgeBase, Upload
@@ -19,7 +19,9 @@ from verus_agent.store.tables import calls, conversations, kbs, tests, threads, 
 
 MAX_VERSION = 2**31 - 1
 MAX_WAITING_UPLOADS = 20
+UNUSED_THREAD_SECONDS = 7 * 24 * 3600
 
+_OWNED = (versions, tests, uploads, calls, conversations, threads)
 _NEWEST = kbs.join(
     versions, (versions.c.owner == kbs.c.owner) & (versions.c.name == kbs.c.name) & (versions.c.version == kbs.c.newest)
 )
@@ -180,11 +182,20 @@ class Store:
                 f"That is more than {self._turns_per_minute} turns in a minute. Try again in {wait} seconds."
             )
 
+    def sweep(self) -> None:
+        """Delete what nobody can need: spent counts, and threads that were opened long ago and never used."""
+        limits.forget_expired(self._database)
+        self.history.delete_unused(UNUSED_THREAD_SECONDS)
+
+    def owns_anything(self, owner: str) -> bool:
+        with self._database.reading() as connection:
+            return any(connection.scalar(select(exists().where(table.c.owner == owner))) for table in _OWNED)
+
     def erase(self, owner: str) -> None:
         """Delete everything that this person owns."""
         with self._database.writing() as connection:
             connection.execute(update(kbs).where(kbs.c.owner == owner).values(shared=False))
-            for table in (versions, tests, uploads, calls, conversations, threads):
+            for table in _OWNED:
                 connection.execute(delete(table).where(table.c.owner == owner))
 
 
@@ -202,8 +213,8 @@ def _conversation(owner: str, conversation_id: str) -> ColumnElement[bool]:
 
 def _set_shared(connection: Connection, owner: str, name: str, shared: bool) -> None:
     """This also locks the KB's row against a version being added meanwhile."""
-    exists = select(versions.c.version).where(_named(versions, owner, name)).exists()
-    if not connection.execute(update(kbs).where(_named(kbs, owner, name), exists).values(shared=shared)).rowcount:
+    stored = exists().where(_named(versions, owner, name))
+    if not connection.execute(update(kbs).where(_named(kbs, owner, name), stored).values(shared=shared)).rowcount:
         raise _no_kb(name)
 
 
