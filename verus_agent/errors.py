@@ -15,6 +15,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from pydantic import ValidationError
+
     from verus_agent.logic.report import Finding
 
 
@@ -56,3 +58,10 @@ class EngineError(VerusError):
 
 class StoppedError(VerusError):
     """The job was stopped on request."""
+
+
+def describe_invalid(error: "ValidationError") -> str:
+    """The first thing that is wrong with a record, in one line."""
+    first = error.errors()[0]
+    place = ".".join(str(part) for part in first["loc"][:2])
+    return f"{place}: {first['msg']}." if place else f"{first['msg']}."

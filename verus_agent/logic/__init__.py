@@ -1,6 +1,18 @@
 """The records that every part shares."""
 
-from verus_agent.logic.answer import Answer, AnswerKB, Bounds, Case, Chart, Difference, Reason, Status, Table, Verdict
+from verus_agent.logic.answer import (
+    Answer,
+    AnswerKB,
+    Bounds,
+    Case,
+    Chart,
+    Difference,
+    Judgement,
+    Reason,
+    Status,
+    Table,
+    Verdict,
+)
 from verus_agent.logic.conversation import Conversation
 from verus_agent.logic.expectation import Example, Expectation
 from verus_agent.logic.job import Job, Progress
@@ -26,6 +38,7 @@ __all__ = [
     "Finding",
     "Intent",
     "Job",
+    "Judgement",
     "KBEntry",
     "KBRef",
     "KnowledgeBase",

@@ -122,3 +122,24 @@ class Difference(Record):
     after: Facts | None = None
     warnings: tuple[str, ...] = ()
     text: str = ""
+
+
+class Judgement(Record):
+    """What the rules say of someone else's claim."""
+
+    result: Literal["proved", "refuted", "depends", "not_covered"]
+    passages: tuple[str, ...] = ()
+    answer: Answer
+
+    @classmethod
+    def of(cls, answer: Answer) -> "Judgement":
+        """From the Answer to the claim as a question. Every part must be proved; one refuted part is enough."""
+        parts = answer.steps or (answer,)
+        verdicts = {"no" if part.status == "conflict" else part.verdict for part in parts}
+        cited = (reason.text for part in parts for reason in part.reasons if reason.kind == "rule")
+        passages = tuple(dict.fromkeys(cited))
+        if "no" in verdicts:
+            return cls(result="refuted", passages=passages, answer=answer)
+        if answer.unused or None in verdicts:
+            return cls(result="not_covered", answer=answer)
+        return cls(result="depends" if "depends" in verdicts else "proved", passages=passages, answer=answer)

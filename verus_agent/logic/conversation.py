@@ -1,9 +1,20 @@
-"""A Conversation: all that one chat remembers."""
+"""A Conversation: all that one chat remembers, and how a turn changes it."""
 
 from verus_agent.logic.answer import Answer
+from verus_agent.logic.expectation import Example, Expectation
 from verus_agent.logic.kb import KBRef
 from verus_agent.logic.plan import Plan, Situation, Step
 from verus_agent.logic.record import Record
+
+MAX_TURNS_KEPT = 4
+MAX_EXCHANGES_KEPT = 50
+
+
+class Exchange(Record):
+    """A turn with its reply. The turn is empty when a control was used instead of words."""
+
+    turn: str
+    answer: Answer
 
 
 class Conversation(Record):
@@ -25,3 +36,74 @@ class Conversation(Record):
     """The readings that the assistant has just offered, by their words."""
     turns: tuple[str, ...] = ()
     """The person's last few turns, oldest first, so that a reader can resolve "he" and "that"."""
+    history: tuple[Exchange, ...] = ()
+    """The latest exchanges in brief, for the record of the case."""
+
+    @property
+    def situation(self) -> Situation:
+        """What is in force: the suppositions, over what was stated."""
+        return self.stated.updated(self.supposed)
+
+    def chosen(self, turn: str) -> Plan | None:
+        """The offered reading that a turn picks, by its words or its number."""
+        said = turn.casefold().strip(" .!?")
+        for number, (label, plan) in enumerate(self.readings.items(), 1):
+            if said in (str(number), label.casefold().strip(" .!?")) or (said == "yes" and len(self.readings) == 1):
+                return plan
+        return None
+
+    def is_reply(self, plan: Plan) -> bool:
+        return self.asking in plan.stated.subjects
+
+    def reopens(self, plan: Plan) -> bool:
+        """Whether a turn that asks nothing calls for the last question again: it was left open, or is corrected."""
+        if self.answer is None:
+            return False
+        touched = plan.stated.subjects | set(plan.retracted)
+        left_open = bool(self.answer.needs) or self.answer.status == "conflict"
+        corrected = touched & {*self.answer.facts, *self.stated.subjects, *self.answer.assumed}
+        return bool(plan.supposed or corrected or (touched and left_open))
+
+    def told(self, plan: Plan) -> "Conversation":
+        """With the facts, suppositions and vocabulary of a turn. A complete new question ends earlier suppositions."""
+        if plan.intent == "reset":
+            return Conversation(id=self.id, owner=self.owner, kb=self.kb, history=self.history)
+        ended = plan.intent == "ask" and self.question and not (plan.follow_up or self.is_reply(plan))
+        supposed = Situation() if ended else self.supposed.without({*plan.retracted, *plan.stated.subjects})
+        added = {
+            name: tuple(dict.fromkeys(self.elements.get(name, ()) + elements))
+            for name, elements in plan.elements.items()
+        }
+        return self.model_copy(
+            update={
+                "stated": self.stated.without(plan.retracted).updated(plan.stated),
+                "supposed": supposed.updated(plan.supposed),
+                "elements": self.elements | added,
+                "symbols": tuple(dict.fromkeys(self.symbols + plan.symbols)),
+                "readings": {},
+            }
+        )
+
+    def asked(self, question: tuple[Step, ...], answer: Answer, compare: bool) -> "Conversation":
+        # The first open step is the one whose question the person reads first.
+        asking = next((step.needs[0] for step in (*answer.steps, answer) if step.needs), None)
+        return self.model_copy(update={"question": question, "answer": answer, "compare": compare, "asking": asking})
+
+    def as_example(self) -> Example | None:
+        """The last answer as a test."""
+        answer = self.answer
+        if answer is None or answer.query is None or answer.status not in ("answered", "conflict"):
+            return None
+        keys = {"verdict"} if any(step.options for step in self.question) else {"verdict", "value", "options", "bounds"}
+        result = answer.model_dump(include=keys, exclude_defaults=True)
+        expect = Expectation.model_validate(result | {"status": [answer.status]})
+        return Example(query=answer.query, expect=expect, text=answer.text)
+
+    def after(self, turn: str, answer: Answer) -> "Conversation":
+        brief = answer.model_copy(update={"steps": (), "scenarios": (), "query": None, "facts": {}})
+        return self.model_copy(
+            update={
+                "turns": (*self.turns, turn)[-MAX_TURNS_KEPT:] if turn else self.turns,
+                "history": (*self.history, Exchange(turn=turn, answer=brief))[-MAX_EXCHANGES_KEPT:],
+            }
+        )

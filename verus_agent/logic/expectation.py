@@ -45,6 +45,10 @@ class Expectation(Record):
     needs_not: tuple[str, ...] = ()
     scenarios: int = 0
     facts: Facts = {}
+    fixed: bool = False
+    """What is asked about has one value, whichever it is."""
+    count: int | None = None
+    """Exactly this many options or, for expand, scenarios."""
 
     @model_serializer(mode="wrap")
     def _given_keys(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -73,6 +77,8 @@ class Expectation(Record):
             "needs_not": needed.isdisjoint(self.needs_not),
             "scenarios": not self.scenarios or len(answer.scenarios) == len(distinct) >= self.scenarios,
             "facts": all(same_value(value, facts.get(_plain(term))) for term, value in self.facts.items()),
+            "fixed": not self.fixed or answer.value is not None or answer.verdict in ("yes", "no"),
+            "count": self.count in (None, len(distinct if answer.task == "expand" else answer.options)),
         }
         return [key for key, held in holds.items() if not held]
 

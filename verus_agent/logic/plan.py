@@ -1,10 +1,12 @@
 """A Plan: what a reader made of one turn."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from verus_agent.logic.expectation import Example
 from verus_agent.logic.query import Query
 from verus_agent.logic.record import Facts, Record, Value
+from verus_agent.logic.terms import terms_in
 
 Intent = Literal["ask", "tell", "again", "why", "change", "reset", "social", "off_topic", "unclear"]
 """
@@ -28,6 +30,31 @@ class Situation(Record):
 
     def __bool__(self) -> bool:
         return bool(self.facts or self.conditions)
+
+    def __add__(self, other: "Situation") -> "Situation":
+        return Situation(
+            facts=self.facts | other.facts, conditions=tuple(dict.fromkeys(self.conditions + other.conditions))
+        )
+
+    @property
+    def subjects(self) -> set[str]:
+        """The terms that have a value, or a condition of their own."""
+        return {*self.facts, *(terms[0] for each in self.conditions if len(terms := terms_in(each)) == 1)}
+
+    def about(self, term: str) -> "Situation":
+        return self.without(self.subjects - {term} | {each for each in self.conditions if terms_in(each) != (term,)})
+
+    def without(self, dropped: Collection[str]) -> "Situation":
+        """Without these conditions, and without the values and own conditions of these terms."""
+        alone = {(term,) for term in dropped}
+        return Situation(
+            facts={term: value for term, value in self.facts.items() if term not in dropped},
+            conditions=tuple(each for each in self.conditions if each not in dropped and terms_in(each) not in alone),
+        )
+
+    def updated(self, later: "Situation") -> "Situation":
+        """What is said later about a term replaces what was said before."""
+        return self.without(later.subjects) + later
 
 
 class Option(Record):
@@ -59,6 +86,16 @@ class Step(Record):
     options: tuple[Option, ...] = ()
     """Multiple choice: these are run in place of the Query, whose `facts` and `assume` they share."""
 
+    @property
+    def own(self) -> Situation:
+        return Situation(facts=self.query.facts, conditions=self.query.assume)
+
+    def yielding_to(self, later: Situation) -> "Step":
+        """The same question, asked again with something changed."""
+        own = self.own.updated(later) if self.general else self.own.without(later.subjects)
+        query = self.query.model_copy(update={"facts": own.facts, "assume": own.conditions})
+        return self.model_copy(update={"query": query})
+
 
 class Plan(Record):
     intent: Intent = "ask"
@@ -76,9 +113,13 @@ class Plan(Record):
     steps: tuple[Step, ...] = ()
     compare: bool = False
     """The steps are the rows of one table."""
+    follow_up: bool = False
+    """The question goes on from the last one ("and then…", "in that case"), so its suppositions still hold."""
     unused: tuple[str, ...] = ()
     message: str = ""
     """For `unclear` and `off_topic`: what was not understood. Plain words, and never an answer."""
     readings: tuple["Plan", ...] = ()
     """For `unclear`: the best readings of the turn, for the person to choose from."""
+    warnings: tuple[str, ...] = ()
+    """What the person should know of how the turn was read."""
     reader: str = "builtin"

@@ -1,0 +1,87 @@
+"""Turns "why?" and "what would have to change?" into Queries about the last Answer, in the case that it was given for."""
+
+from verus_agent.engine.steps import Outcome, StepRunner
+from verus_agent.logic import Answer, Bounds, KnowledgeBase, Query, Step
+from verus_agent.logic.terms import spell_fact, spell_term, spell_value
+
+
+def why(runner: StepRunner, last: Answer) -> list[Outcome]:
+    """The explanation, then for a best choice how the other choices fare. Empty when there is nothing to explain."""
+    query = last.query
+    if query is None or last.status not in ("answered", "conflict"):
+        return []
+    if last.status == "conflict":
+        return [_ask(runner, query)]
+    if query.task == "satisfy" and last.verdict == "yes":
+        # That something is possible is shown by a case in which it holds.
+        assume = (*query.assume, *filter(None, [query.formula]))
+        return [_ask(runner, query, task="expand", assume=assume, count=1)]
+    if query.task == "optimize" and query.term and last.optimum is not None:
+        best = last.relies_on | ({query.report: last.value} if query.report and last.value is not None else {})
+        best.pop(query.term, None)
+        derived = _ask(runner, query, term=query.term, facts=query.facts | best) if best else None
+        if derived and derived.answer.status == "answered" and derived.answer.value is not None:
+            return [derived, *_alternatives(runner, query, derived)]
+    if claim := _claim(runner.kb, last, query):
+        return [_ask(runner, query, formula=claim)]
+    return [_ask(runner, query, term=query.term, formula=query.formula)] if query.term or query.formula else []
+
+
+def what_would_change(runner: StepRunner, last: Answer) -> list[Outcome]:
+    """The smallest changes that turn the last answer round. Empty when it has no other side, as a number has not."""
+    query = last.query
+    if query is None:
+        return []
+    symbol = runner.kb.symbol_of(query.term or "")
+    statement = query.formula or (query.term if symbol and symbol.result == "Bool" and "(" in str(query.term) else None)
+    if last.status == "conflict":
+        want = "true"
+    elif statement:
+        want = f"~({statement})" if last.verdict == "yes" else statement
+    elif query.term and isinstance(last.value, str) and query.task != "optimize":
+        want = f"~({spell_fact(query.term, last.value)})"
+    else:
+        return []
+    return [_ask(runner, query, want=want)]
+
+
+def _ask(runner: StepRunner, case: Query, **goal: object) -> Outcome:
+    kept = case.model_dump(include={"facts", "assume", "without", "elements", "symbols"})
+    query = Query.model_validate(kept | {"task": "explain"} | goal)
+    return Outcome(Step(query=Query(task=query.task)), runner.solve(query))
+
+
+def _alternatives(runner: StepRunner, query: Query, derived: Outcome) -> list[Outcome]:
+    symbol = runner.kb.symbol_of(query.report or "")
+    if not (query.report and symbol and runner.kb.type(symbol.result) and derived.answer.query):
+        return []
+    each = derived.answer.query.model_copy(update={"task": "propagate"})
+    return [runner.sweep(Step(query=Query(task="propagate", term=query.term), over=query.report), query.report, each)]
+
+
+def _claim(kb: KnowledgeBase, last: Answer, query: Query) -> str | None:
+    """What an optimum, a range or a list of members asserts, as a formula."""
+    term = query.term
+    if term is None or query.formula or (query.task != "optimize" and last.value is not None and "(" in term):
+        return None
+    if query.task == "optimize" and last.exact:
+        return f"({term}) {'=<' if query.direction == 'max' else '>='} {last.exact}"
+    if "(" not in term and (symbol := kb.symbol(term)) and symbol.arguments:
+        declared = kb.type(symbol.arguments[0])
+        members = {str(option) for option in (*last.options, *last.possible)}
+        outside = [
+            f"~{spell_term(term, each)}" for each in (declared.elements if declared else ()) if each not in members
+        ]
+        inside = [spell_term(term, option) for option in last.options] if query.task != "range" else []
+        return " & ".join(inside or outside) or None
+    if query.task not in ("optimize", "range"):
+        return None
+    if last.options:
+        return " | ".join(spell_fact(term, option) for option in last.options)
+    pieces = last.intervals or ((last.bounds,) if last.bounds else ())
+    return " | ".join(filter(None, (_between(term, piece) for piece in pieces))) or None
+
+
+def _between(term: str, bounds: Bounds) -> str:
+    ends = ((bounds.min, ">" if bounds.min_open else ">="), (bounds.max, "<" if bounds.max_open else "=<"))
+    return " & ".join(f"({term}) {sign} {spell_value(end)}" for end, sign in ends if end is not None)

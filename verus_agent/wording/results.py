@@ -1,0 +1,168 @@
+"""The sentence that answers a question: one template for each task and kind of result."""
+
+from verus_agent.logic import Answer, Query, Value
+from verus_agent.logic.terms import spell_term
+from verus_agent.wording.words import Words, capital, listed, uncapital
+
+MAX_LISTED = 12
+MAX_NEEDS_NAMED = 5
+
+
+def result(words: Words, answer: Answer) -> str:
+    """What an answered Query gave. It starts in lower case, so that a lead-in can go before it."""
+    query = answer.query
+    if query is None:
+        return ""
+    if query.want:
+        return _changes(words, answer, query.want)
+    if query.choices:
+        return f"that holds for {_values(words, None, answer.options) or 'none of them'}."
+    if query.task == "relevance":
+        return _relevance(words, answer, query)
+    if query.task == "expand":
+        return _examples(answer, query)
+    if query.task == "satisfy":
+        return _possibility(words, answer, query)
+    if query.task == "optimize" and query.term:
+        return _optimum(words, answer, query, query.term)
+    if query.formula:
+        return _verdict(words, answer, query, query.formula)
+    if query.term:
+        return _term(words, answer, query, query.term)
+    return _consequences(words, answer)
+
+
+def ask(words: Words, needs: tuple[str, ...]) -> str:
+    """`it depends on…`, with the next question."""
+    if not needs:
+        return "it depends: the rules leave that open."
+    question = words.question(needs[0])
+    if len(needs) == 1:
+        return f"it depends on one thing: {uncapital(question)}"
+    return f"it depends on {_inputs(words, needs)}. {question}"
+
+
+def _inputs(words: Words, needs: tuple[str, ...]) -> str:
+    named = [words.topic(term) for term in needs[:MAX_NEEDS_NAMED]]
+    rest = len(needs) - len(named)
+    return listed([*named, f"{rest} more"] if rest else named)
+
+
+def _values(words: Words, term: str | None, values: tuple[Value, ...], conjunction: str = "and") -> str:
+    named = [words.value(term, value) for value in values[:MAX_LISTED]]
+    rest = len(values) - len(named)
+    return listed([*named, f"{rest} more"] if rest else named, conjunction)
+
+
+def _verdict(words: Words, answer: Answer, query: Query, formula: str) -> str:
+    if answer.verdict == "depends":
+        opening = "not necessarily: " if query.task == "entail" else ""
+        return opening + ask(words, answer.needs)
+    clause = words.formula(formula if answer.verdict == "yes" else f"~({formula})")
+    if query.task == "explain":
+        return f"here is why {clause}."
+    return f"{answer.verdict}, {clause}."
+
+
+def _possibility(words: Words, answer: Answer, query: Query) -> str:
+    what = f"it is {'' if answer.verdict == 'yes' else 'not '}possible"
+    claim = query.formula or (query.term if query.term and words.is_statement(query.term) else None)
+    return f"{answer.verdict}, {what}{f' that {words.formula(claim)}' if claim else ' under the rules'}."
+
+
+def _term(words: Words, answer: Answer, query: Query, term: str) -> str:
+    if words.is_statement(term) and "(" not in term and (symbol := words.symbol(term)) and symbol.arguments:
+        return _members(words, answer, query, term)
+    if words.is_statement(term) and answer.verdict:
+        return _verdict(words, answer, query, term)
+    if answer.value is not None:
+        statement = words.statement(term, answer.value, cents=True)
+        return f"here is why {statement}." if query.task == "explain" else f"{statement}."
+    allowed = _allowed(words, answer, term)
+    if query.task == "range":
+        return f"{words.subject(term)} can be {allowed}."
+    if answer.needs == (term,):
+        return f"the rules do not fix {words.subject(term)}: it can be {allowed}."
+    so_far = "" if allowed == "any value" else f"{words.subject(term)} can be {allowed}. "
+    return so_far + (capital if so_far else str)(ask(words, answer.needs))
+
+
+def _allowed(words: Words, answer: Answer, term: str) -> str:
+    if answer.options and (answer.bounds is None or len(answer.options) <= MAX_NEEDS_NAMED):
+        return _values(words, term, answer.options, "or")
+    pieces = answer.intervals or ((answer.bounds,) if answer.bounds else ())
+    if len(pieces) > MAX_LISTED and answer.bounds:
+        return f"{words.span(term, answer.bounds)}, with gaps"
+    return listed([words.span(term, piece) for piece in pieces], "or") or "any value"
+
+
+def _members(words: Words, answer: Answer, query: Query, predicate: str) -> str:
+    """The answer to "who" or "which"."""
+    clause = words.label(predicate)
+    if query.task == "range":
+        return f"{_values(words, None, answer.options) or 'none'}: it is possible there that {clause}."
+    sure = [words.label(spell_term(predicate, value)) for value in answer.options]
+    text = f"{listed(sure)}." if 0 < len(sure) <= 3 else f"{_values(words, None, answer.options)}: {clause}."
+    if not answer.possible:
+        return text if sure else f"none: there is no case where {clause}."
+    rest = f"for {_values(words, None, answer.possible)}, {ask(words, answer.needs)}"
+    return f"{text} {capital(rest)}" if sure else rest
+
+
+def _optimum(words: Words, answer: Answer, query: Query, term: str) -> str:
+    least = query.direction != "max"
+    symbol = words.symbol(term)
+    ends = ("latest", "earliest") if symbol and symbol.result == "Date" else ("highest", "lowest")
+    best = f"{ends[least]} {words.label(term)}"
+    optimum = answer.optimum if query.report else answer.value
+    if optimum is None:
+        edge = answer.bounds and (answer.bounds.min if least else answer.bounds.max)
+        if edge is None:
+            return f"there is no {best}: the rules set no {'lower' if least else 'upper'} limit."
+        side = "above" if least else "below"
+        return f"{words.subject(term)} must stay {side} {words.value(term, edge)}: it can come close, but not reach it."
+    text = f"the {best} is {words.value(term, optimum, cents=True)}"
+    if query.report and len(answer.options) > 1:
+        text += f", with a tie for {words.subject(query.report)} between {_values(words, query.report, answer.options)}"
+    elif query.report and answer.value is not None:
+        text += f", with {words.fact(query.report, answer.value)}"
+    assumed = [words.statement(*fact) for fact in answer.relies_on.items() if fact[0] not in (term, query.report)]
+    if len(assumed) > MAX_LISTED:
+        assumed = [*assumed[:MAX_LISTED], "more"]
+    return f"{text}. That assumes {listed(assumed)}." if assumed else f"{text}."
+
+
+def _relevance(words: Words, answer: Answer, query: Query) -> str:
+    goal = query.formula or query.term
+    about = words.topic(goal) if goal else "the outcome"
+    if not answer.needs:
+        return f"nothing more is needed: no unknown input can change {about}."
+    return f"to settle {about}, I need to know {_inputs(words, answer.needs)}. {words.question(answer.needs[0])}"
+
+
+def _examples(answer: Answer, query: Query) -> str:
+    count = len(answer.scenarios)
+    if count == 0:
+        return "no case like that meets the rules."
+    text = "here is one case that meets the rules" if count == 1 else f"here are {count} cases that meet the rules"
+    return f"{text}; there are no others." if count < (query.count or 0) else f"{text}."
+
+
+def _changes(words: Words, answer: Answer, want: str) -> str:
+    goal = "these facts fit the rules" if want == "true" else words.formula(want)
+    ways = [listed([words.statement(*fact) for fact in change.items()]) for change in answer.scenarios if change]
+    if ways:
+        return f"it would be possible that {goal} if {', or if '.join(ways)}."
+    if answer.verdict in ("yes", "depends") or answer.scenarios:
+        rest = f" {capital(ask(words, answer.needs))}" if answer.needs else ""
+        return f"nothing that you told me has to change: it is already possible that {goal}.{rest}"
+    return f"no change to what you told me makes it true that {goal}."
+
+
+def _consequences(words: Words, answer: Answer) -> str:
+    fixed = [words.statement(*fact) for scenario in answer.scenarios[:1] for fact in scenario.items()]
+    if answer.query and answer.query.task == "explain":
+        return "there is no conflict to explain: these facts fit the rules."
+    if len(fixed) > MAX_LISTED:
+        return f"the rules fix {len(fixed)} things."
+    return f"it follows that {listed(fixed)}." if fixed else "nothing more follows yet from what you told me."

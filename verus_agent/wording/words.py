@@ -1,0 +1,183 @@
+"""Terms, values and facts in the document's own words, from a KB's annotations and notes."""
+
+import re
+from collections.abc import Sequence
+
+from verus_agent.logic import Bounds, KnowledgeBase, Passage, Symbol, Value
+from verus_agent.logic.terms import NAME, split_term
+from verus_agent.wording.formulas import Verbalizer
+from verus_agent.wording.numbers import amount, day
+
+_AUXILIARY = re.compile(r"\b(is|are|was|were|can|may|must|will|should|does|do)\b(?: not\b)?")
+
+
+def listed(items: Sequence[str], conjunction: str = "and") -> str:
+    return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def uncapital(text: str) -> str:
+    """Lower the first letter of a question, unless it starts an abbreviation or is "I"."""
+    return text if re.match(r".[A-Z]|I\b", text) else text[:1].lower() + text[1:]
+
+
+def plain(name: str) -> str:
+    """A name without the marks of code."""
+    return name.strip("'").replace("_", " ").strip()
+
+
+class Words:
+    """Says the terms of one KB, and those of `declarations` that a conversation added."""
+
+    def __init__(self, kb: KnowledgeBase, declarations: Sequence[str] = ()) -> None:
+        self.kb = kb
+        self._symbols = {symbol.name: symbol for symbol in (*_declared(declarations), *kb.symbols)}
+
+    def symbol(self, term: str) -> Symbol | None:
+        parts = split_term(term)
+        return self._symbols.get(parts[0] if parts else term.strip())
+
+    def is_statement(self, term: str) -> bool:
+        symbol = self.symbol(term)
+        return symbol is not None and symbol.result == "Bool"
+
+    def label(self, term: str) -> str:
+        """A term as a noun phrase with no article; a predicate as a clause."""
+        if self.symbol(term) is None:
+            return self.formula(term).removeprefix("the ")
+        name, arguments = split_term(term) or (term.strip(), ())
+        return self.apply(name, [self.element(argument) for argument in arguments]).removeprefix(
+            "" if self.is_statement(term) else "the "
+        )
+
+    def subject(self, term: str) -> str:
+        """A term as the subject of a sentence."""
+        return self.formula(term) if "(" in term else self.apply(term.strip(), [])
+
+    def topic(self, goal: str) -> str:
+        """A term or a statement as something to ask about."""
+        symbol = self.symbol(goal)
+        statement = symbol.result == "Bool" if symbol else re.search(r"[=<>&|~!?]", re.sub(r"\{.*\}", "", goal))
+        return f"whether {self.subject(goal)}" if statement else self.subject(goal)
+
+    def apply(self, name: str, arguments: Sequence[str], holds: bool = True) -> str:
+        """A symbol with its arguments already in words: a noun phrase, or for a predicate a clause."""
+        symbol = self._symbols.get(name) or Symbol(name=name, result="Int")
+        note = self.kb.note(name)
+        if symbol.result == "Bool":
+            if not holds and note.says_not:
+                return _fill(note.says_not, symbol, arguments)
+            clause = _fill(note.says or symbol.meaning or plain(name), symbol, arguments)
+            return clause if holds else _negate(clause)
+        if not symbol.arguments and (result := self.kb.type(symbol.result)) and result.open and symbol.role != "input":
+            return symbol.meaning or plain(name)
+        phrase = note.label or symbol.meaning.partition(", also ")[0] or plain(name)
+        filled = _fill(re.sub(r"^(the|an?) ", "", phrase, flags=re.IGNORECASE), symbol, arguments)
+        return filled if phrase.startswith("{") or (phrase[:1].isupper() and phrase[1:2].islower()) else f"the {filled}"
+
+    def element(self, name: str) -> str:
+        return day(name) or plain(name)
+
+    def value(self, term: str | None, value: Value, *, cents: bool = False) -> str:
+        """A value with the unit of its term."""
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if isinstance(value, str):
+            return self.element(value)
+        symbol = self.symbol(term) if term else None
+        return amount(value, symbol.unit if symbol else None, cents=cents)
+
+    def fact(self, term: str, value: Value) -> str:
+        """In brief: `size 3 cm`."""
+        if isinstance(value, bool):
+            return self.formula(term if value else f"~({term})")
+        return f"{self.label(term)} {self.value(term, value)}"
+
+    def statement(self, term: str, value: Value, *, cents: bool = False) -> str:
+        """As a clause: `the size is 3 cm`."""
+        if isinstance(value, bool):
+            return self.fact(term, value)
+        return f"{self.subject(term)} is {self.value(term, value, cents=cents)}"
+
+    def span(self, term: str | None, bounds: Bounds) -> str:
+        """An interval: `from 2 to 5`, `more than 2 and at most 5`."""
+        low, high = (None if end is None else self.value(term, end) for end in (bounds.min, bounds.max))
+        if low and high and not (bounds.min_open or bounds.max_open):
+            return low if bounds.min == bounds.max else f"from {low} to {high}"
+        dated = isinstance(bounds.min if low else bounds.max, str)
+        above = ("on or after", "after") if dated else ("at least", "more than")
+        below = ("on or before", "before") if dated else ("at most", "less than")
+        ends = [low and f"{above[bounds.min_open]} {low}", high and f"{below[bounds.max_open]} {high}"]
+        return " and ".join(filter(None, ends)) or "any value"
+
+    def formula(self, text: str) -> str:
+        return Verbalizer(self).say(text)
+
+    def question(self, term: str) -> str:
+        """How to ask a person for an input."""
+        symbol = self.symbol(term)
+        name, arguments = split_term(term) or (term, ())
+        if symbol and (written := self.kb.note(name).question):
+            return _fill(written, symbol, [self.element(argument) for argument in arguments])
+        if self.is_statement(term):
+            return f"Is it true that {self.label(term)}?"
+        return f"What is {self.subject(term)}{f', in {symbol.unit}' if symbol and symbol.unit else ''}?"
+
+    def place(self, passage: Passage | None) -> str | None:
+        """Where a passage stands: `§4, table`."""
+        if passage is None:
+            return None
+        parts = [
+            f"§{passage.number}" if passage.number else "".join(passage.headings[-1:]),
+            "table" if passage.kind == "row" else "",
+            f"p. {passage.page}" if passage.page else "",
+        ]
+        return ", ".join(filter(None, parts)) or None
+
+
+def _declared(declarations: Sequence[str]) -> list[Symbol]:
+    pattern = rf"(?:\[(.*?)(?: \(([^()]*)\))?\])?\s*({NAME})\s*:(.*)->\s*({NAME})"
+    return [
+        Symbol(
+            name=found[3],
+            meaning=found[1] or "",
+            unit=found[2],
+            arguments=tuple(re.findall(NAME, found[4])),
+            result=found[5],
+        )
+        for found in (re.search(pattern, declaration) for declaration in declarations)
+        if found
+    ]
+
+
+def _fill(template: str, symbol: Symbol, arguments: Sequence[str]) -> str:
+    """Put each argument at its `{0}`, else where the text names its type, else at the end."""
+    left = []
+    for index, type_name in enumerate(symbol.arguments):
+        argument = arguments[index] if index < len(arguments) else None
+        noun = plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type_name)).lower()
+        if f"{{{index}}}" in template:
+            template = template.replace(f"{{{index}}}", argument or f"the {noun}")
+        elif argument and (found := re.search(rf"\b(the|an?|this|each) {re.escape(noun)}\b", template, re.I)):
+            template = template[: found.start()] + argument + template[found.end() :]
+        elif argument:
+            left.append(argument)
+    if len(left) == 1 and symbol.result == "Bool" and re.match(r"(is|has|can|\w+s)\b(?! is\b)", template):
+        return f"{left[0]} {template}"
+    if not left:
+        return template
+    return f"{template} ({', '.join(left)})" if symbol.result == "Bool" else f"{template} for {listed(left)}"
+
+
+def _negate(clause: str) -> str:
+    """Only the first verb of a simple clause can safely take the "not"."""
+    verb = _AUXILIARY.search(clause)
+    if verb is None or re.search(r"\b(and|or|that|who|which|when|if|some|every|all|no)\b", clause):
+        return f"it is not the case that {clause}"
+    turned = verb[1] if verb[0].endswith(" not") else "cannot" if verb[1] == "can" else f"{verb[1]} not"
+    if verb[1] in ("must", "should", "does", "do") and not verb[0].endswith(" not"):
+        return f"it is not the case that {clause}"
+    return clause[: verb.start()] + turned + clause[verb.end() :]
