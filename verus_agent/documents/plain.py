@@ -1,0 +1,77 @@
+"""Plain text to blocks: tells wrapped lines from separate ones, and finds headings and tables by their looks."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from verus_agent.documents import prose
+from verus_agent.documents.blocks import Block, Heading, Paragraph, Table
+from verus_agent.documents.markup import read_markdown
+
+_MARKDOWN = re.compile(r"^#{1,6} +\S|\*\*\w[^*\n]*\*\*|\]\(http|\A---\n\w+:", re.MULTILINE)
+_RULE = re.compile(r"[-=_*~+|:\s]{3,}")
+_PAGE_NUMBER = re.compile(r"(?i)\s*page \d+( of \d+)?\s*")
+_CELL_GAP = re.compile(r"\s*\|\s*| *\t *|(?<![.:!?]) {2,}| {3,}")
+_NARROWEST_WRAP = 30
+
+
+def read_plain(text: str) -> list[Block]:
+    if _MARKDOWN.search(text):
+        return read_markdown(text)
+    lines = [line.rstrip() for line in text.replace("\f", "\n").split("\n") if not _PAGE_NUMBER.fullmatch(line)]
+    width = _wrap_width(lines)
+    return [block for filled, run in groupby(lines, key=bool) if filled for block in _blocks(list(run), width)]
+
+
+def _wrap_width(lines: list[str]) -> int | None:
+    """The column at which the text is wrapped; None when each line stands alone."""
+    wrapped = [
+        len(line)
+        for line, following in pairwise(lines)
+        if len(line) >= _NARROWEST_WRAP and prose.runs_on(line, following.strip()) and len(_cells(line)) == 1
+    ]
+    return max(wrapped, default=None)
+
+
+def _blocks(lines: list[str], width: int | None) -> Iterator[Block]:
+    """The blocks of lines that have no empty line between them."""
+    if len(lines) > 1 and re.fullmatch(r"\s*(={3,}|-{3,})", lines[1]) and len(_cells(lines[0])) == 1:
+        yield Heading(lines[0], 1 if "=" in lines[1] else 2)
+        lines = lines[2:]
+    lines = [line for line in lines if not _RULE.fullmatch(line)]
+    for tabular, group in groupby(lines, key=lambda line: len(_cells(line)) > 1):
+        run = list(group)
+        rows = [_cells(line) for line in run]
+        if tabular and len(run) > 1 and (len(set(map(len, rows))) == 1 or re.search(r"[\t|]", run[0])):
+            yield Table(rows)
+        else:
+            yield from _paragraphs(run, width)
+
+
+def _cells(line: str) -> list[str]:
+    line = line.strip(" ")
+    if prose.split_marker(line.strip())[0] or (line.startswith("\t") and "\t" not in line.strip()):
+        return [line]
+    return _CELL_GAP.split(line.removeprefix("|").removesuffix("|").strip(" "))
+
+
+def _paragraphs(lines: list[str], width: int | None) -> Iterator[Paragraph]:
+    groups = [[lines[0]]]
+    for line in lines[1:]:
+        if _continues(groups[-1], line.strip(), width):
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    for group in groups:
+        first = group[0].expandtabs(4)
+        text = re.sub(r"(?<=[^\W\d]-)\n(?=[a-z])", "", "\n".join(map(str.strip, group)))
+        alone = len(lines) == 1 or text.isupper() or (group is groups[0] and prose.ends_sentence(lines[-1]))
+        yield Paragraph(text, indent=(len(first) - len(first.lstrip())) / 2, prominent=alone and len(group) == 1)
+
+
+def _continues(paragraph: list[str], line: str, width: int | None) -> bool:
+    last = paragraph[-1]
+    full = width is not None and len(last) + 1 + len(line.split()[0]) > width
+    if prose.split_marker(line)[0]:
+        return full and not prose.starts_item(last, line) and not prose.split_marker(paragraph[0].strip())[0]
+    return full or prose.runs_on(last, line)

@@ -1,0 +1,118 @@
+"""CSV, TSV and XLSX to blocks."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, time
+from decimal import Decimal
+from itertools import islice
+from typing import Any
+
+from verus_agent.documents.blocks import Block
+from verus_agent.documents.cells import with_plain_values
+from verus_agent.documents.limits import check_cells, check_characters
+from verus_agent.documents.tables import Row, sheet_blocks, squared
+from verus_agent.errors import InputError
+
+_SEPARATORS = "\t;|,"
+"""On a tie the first wins: a comma in every row may be a decimal comma."""
+_SNIFFED_ROWS = 200
+
+
+def read_csv(text: str) -> list[Block]:
+    if declared := re.match(r'"?sep=(.)"?[^\n]*\n', text):
+        separator, text = declared[1], "\n" + text[declared.end() :]
+    else:
+        separator = max(_SEPARATORS, key=lambda candidate: _fit(text, candidate))
+    if not _fit(text, separator):
+        separator = "\t"
+    try:
+        rows = squared(list(_rows(text, separator)))
+    except csv.Error as error:
+        raise InputError(f"it is not valid CSV ({error}). Look for a quotation mark that is not closed.") from error
+    return list(sheet_blocks("", with_plain_values(rows, "." if separator == "," else None)))
+
+
+def _rows(text: str, separator: str) -> Iterator[Row]:
+    text = re.sub(rf'(?m)(?<=") +(?={re.escape(separator)}|$)', "", text)
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=separator != "\t")
+
+
+def _fit(text: str, separator: str) -> int:
+    """How many of the first rows this separator cuts into the same number of cells, if it cuts most of them."""
+    rows = list(islice(filter(None, _lenient_rows(text, separator)), _SNIFFED_ROWS))
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(widths.values(), default=0) if widths.total() >= min(len(rows) / 2, 2) else 0
+
+
+def _lenient_rows(text: str, separator: str) -> Iterator[Row]:
+    return csv.reader(io.StringIO(text[: csv.field_size_limit()]), delimiter=separator, skipinitialspace=True)
+
+
+def read_xlsx(data: bytes) -> list[Block]:
+    from openpyxl import load_workbook
+
+    values, formulas = (load_workbook(io.BytesIO(data), data_only=flag, keep_links=False) for flag in (True, False))
+    sheets = [sheet for sheet in values.worksheets if sheet.sheet_state == "visible"]
+    blocks: list[Block] = []
+    for sheet in sheets:
+        rows = _sheet_rows(sheet, formulas[sheet.title])
+        blocks += sheet_blocks(sheet.title, rows)
+    return blocks
+
+
+def _sheet_rows(sheet: Any, formulas: Any) -> list[Row]:
+    # Not `iter_rows`: one stray formatted cell far away would have it make millions of empty ones.
+    cells = {place: cell for place, cell in sheet._cells.items() if cell.value is not None}
+    for place, cell in formulas._cells.items():
+        if cell.data_type == "f" and place not in cells and sheet._cells[place].data_type == "n":
+            where = f'cell {cell.coordinate} of "{sheet.title}"'
+            raise InputError(f"{where} has a formula with no saved result. Open the file and save it again.")
+    texts = {place: _shown(cell) for place, cell in cells.items()}
+    for merged in sheet.merged_cells.ranges:
+        if (corner := (merged.min_row, merged.min_col)) in texts:
+            texts |= dict.fromkeys(merged.cells, texts[corner])
+    check_characters(sum(map(len, texts.values())))
+    height, columns = max((y for y, _ in texts), default=0), sorted({x for _, x in texts})
+    check_cells(height * len(columns))
+    typed = {place for place, cell in cells.items() if cell.data_type == "n"}
+
+    def grid(*, numbers: bool) -> list[Row]:
+        return [
+            [texts.get((y, x), "") if ((y, x) in typed) == numbers else "" for x in columns]
+            for y in range(1, height + 1)
+        ]
+
+    # Only numbers that were stored as text can be in a local spelling.
+    respelled = with_plain_values([[cell.strip() for cell in row] for row in grid(numbers=False)], None)
+    return [list(map(max, *pair)) for pair in zip(respelled, grid(numbers=True), strict=True)]
+
+
+def _shown(cell: Any) -> str:
+    """A cell's full value, with the percent sign or unit that its format adds."""
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime):
+        return value.date().isoformat() if value.time() == time() else value.isoformat(" ", "minutes")
+    if isinstance(value, time):
+        return value.isoformat("minutes")
+    if isinstance(value, int | float):
+        return _formatted(Decimal(f"{value:.15g}"), cell.number_format.split(";")[0])
+    return str(value)
+
+
+def _formatted(number: Decimal, pattern: str) -> str:
+    pattern = re.sub(r"\[\$([^\]-]*)[^\]]*\]", r'"\1"', pattern)
+    pattern = re.sub(r"\[[^\]]*\]|[_*].|\\", "", pattern)
+    parts = re.fullmatch(r'((?:"[^"]*"|[^"#0])*)([#0,]+)(?:\.(0*)#*)?((?:"[^"]*"|[^"#0?E])*)', pattern)
+    if not parts:
+        return f"{number.normalize():f}"
+    before, whole, decimals, after = parts.groups("")
+    if "%" in re.sub(r'"[^"]*"', "", after):
+        number *= 100
+    digits, _, fraction = f"{number.normalize():f}".partition(".")
+    fraction = fraction.ljust(len(decimals), "0")
+    return (before + digits.zfill(whole.count("0")) + (f".{fraction}" if fraction else "") + after).replace('"', "")
