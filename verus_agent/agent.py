@@ -89,7 +89,7 @@ class Agent:
         return conversation.chosen(text) or self.reader.read(text, self.kb, conversation, self.job)
 
     def _remember(self, before: Conversation, plan: Plan) -> Conversation:
-        """The conversation with this turn's facts. A new condition narrows what was known if it can, else replaces it."""
+        """With this turn's facts. A new condition narrows what was known if it can, and otherwise replaces it."""
         conversation = before.told(plan)
         for condition in plan.stated.conditions:
             terms = terms_in(condition)
@@ -131,7 +131,7 @@ class Agent:
             "unused": plan.unused,
             "reader": plan.reader,
             "understood": phrases(words, plan.stated + plan.supposed),
-            "warnings": (*answer.warnings, *remarks.unused(plan)),
+            "warnings": (*answer.warnings, *plan.warnings, *remarks.unused(plan)),
         }
         if answer.query is None:
             update |= {"facts": conversation.situation.facts, "assumed": conversation.situation.conditions}

@@ -191,7 +191,7 @@ class Verus:
         return formalize.formalize(passages, llm, self.engine, previous=previous, refinement=refinement, job=job)
 
     def build(self, files: Files, name: str, *, rebuild: bool = False, job: Job | None = None) -> KnowledgeBase:
-        """Store the next version of `name`. With no LLM set up, prose is kept (see `waiting`) and NoModelError raised."""
+        """Store the next version of `name`. With no LLM, prose is kept (see `waiting`) and NoModelError raised."""
         check_kb_name(name)
         uploads = _uploads(files)
         with self.store.building(self.owner):

@@ -1,4 +1,4 @@
-"""Turns "why?" and "what would have to change?" into Queries about the last Answer, in the case that it was given for."""
+"""Turns "why?" and "what would have to change?" into Queries about the last Answer, in its own case."""
 
 from verus_agent.engine.steps import Outcome, StepRunner
 from verus_agent.logic import Answer, Bounds, KnowledgeBase, Query, Step

@@ -1,4 +1,4 @@
-"""Scores multiple-choice files in Logic-LM's layout: a context is formalized, then its questions are asked in the chat."""
+"""Scores multiple-choice files in Logic-LM's layout: a context is formalized, then its questions are asked."""
 
 import random
 import re

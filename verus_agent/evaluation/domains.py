@@ -20,7 +20,7 @@ class DomainCase(Dialogue):
 
 
 def score(verus: Verus, folder: Path, *, from_source: bool = False, limit: int | None = None) -> list[Result]:
-    """`folder` is a domain, or holds several. A domain with no `kb.idp` is about the stored or bundled KB of its name."""
+    """`folder` is a domain, or holds several. One with no `kb.idp` is about the stored or bundled KB of its name."""
     files = sorted(folder.glob("cases.jsonl")) or sorted(folder.glob("*/cases.jsonl"))
     if not files:
         raise InputError(f"{folder} holds no domain: there is no cases.jsonl in it or in its folders.")

@@ -13,11 +13,11 @@ _TASKS: dict[Task, tuple[str, tuple[str, ...]]] = {
     "satisfy": ("Say whether the facts, and a formula if given, are possible under the rules.", ("formula",)),
     "optimize": ("Find the least or greatest value of a term.", ("term", "direction", "report")),
     "propagate": ("Give the value of a term, or decide a formula, for this case.", ("term", "formula")),
-    "explain": ("Cite the passages behind a term or formula, or find changes that reach `want`.", ("term", "formula", "want")),
+    "explain": ("Cite why a term or formula holds, or find changes that reach `want`.", ("term", "formula", "want")),
     "range": ("List every value that a term can take.", ("term",)),
     "relevance": ("List the unknown inputs that can change a term or formula.", ("term", "formula")),
     "entail": ("Say whether a formula must hold.", ("formula",)),
-}  # fmt: skip
+}
 
 
 def task_tools(kb: KnowledgeBase, solve: Callable[[Query], Answer]) -> list[BaseTool]:

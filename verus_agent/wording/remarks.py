@@ -24,9 +24,7 @@ def aside(words: Words, plan: Plan, conversation: Conversation) -> tuple[Answer,
         so_far = f" So far you have told me: {' · '.join(known)}." if known else ""
         return Answer(text=_offer(words) + so_far, replies=words.kb.notes.starters), {}
     if plan.intent == "off_topic":
-        return Answer(
-            status="unsupported", text=f"{plan.message or 'The rules do not cover that.'} {_offer(words)}"
-        ), {}
+        return Answer(status="unsupported", text=plan.message or f"The rules do not cover that. {_offer(words)}"), {}
     readings = {_reading(words, reading): reading for reading in plan.readings}
     readings.pop("", None)
     text = plan.message or "I did not understand that."
