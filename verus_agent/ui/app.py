@@ -1,0 +1,124 @@
+"""The page's Chainlit handlers; importing this module registers them. No failure gets past them unexplained."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import chainlit as cl
+from chainlit.context import init_ws_context
+from chainlit.data import get_data_layer
+from chainlit.server import sio
+from chainlit.types import ThreadDict
+
+from verus_agent.errors import InputError, StoppedError
+from verus_agent.logic import Upload
+from verus_agent.ui import builds, calls, labels, library, markup, model_setup, panel, questions, replies, work
+from verus_agent.ui.payloads import CALL, OPEN, REQUEST, Ask, Build, Correct, LocalModel, Paste, Use, parse
+from verus_agent.ui.replies import Reply
+from verus_agent.ui.server import runtime
+
+MAX_FILES = 20
+
+labels.install()
+
+
+@cl.set_chat_profiles
+async def profiles(user: cl.User | None) -> list[cl.ChatProfile]:
+    return await asyncio.to_thread(library.profiles, runtime.verus(user))
+
+
+@cl.on_chat_start
+async def start() -> None:
+    """No message is sent, since one would hide the starters."""
+    if panel.fits():
+        await panel.show(panel.CASE)
+
+
+@cl.on_chat_resume
+async def resume(thread: ThreadDict) -> None:
+    """Chainlit replaces all that is on the page with `thread`, so the panel and the buttons have to be part of it."""
+    elements = [panel.element(panel.CASE)] if panel.fits() else []
+    for step in [step for step in thread["steps"] if (step.get("metadata") or {}).get("buttons") is not None][-1:]:
+        elements.append(replies.next_steps(step["id"], step["metadata"]["buttons"]))
+    thread["elements"] = [*(thread["elements"] or []), *elements]
+
+
+@cl.on_message
+async def take_turn(message: cl.Message) -> None:
+    try:
+        turn = await work.next_turn()
+        calls.stop_case()
+        reply = await turn.run(partial(_reply_to, message))
+    except StoppedError:
+        return
+    except Exception as error:
+        reply = Reply([markup.escape(work.describe(error))])
+    await replies.send(reply)
+    if reply.profile and (history := get_data_layer()):
+        # Chainlit stores the profile only when the page disconnects, which a killed server never sees.
+        await history.update_thread(cl.context.session.thread_id, metadata={"chat_profile": reply.profile})
+    await runtime.flush()
+
+
+@cl.on_stop
+async def stop() -> None:
+    work.stop_turns()
+
+
+@cl.on_window_message
+async def open_pane(payload: Any) -> None:
+    """Browser extensions post window messages too, and those are no fault of the person's."""
+    with suppress(InputError):
+        await panel.show(parse(OPEN, payload))
+
+
+async def call(sid: str, payload: Any = None) -> dict[str, Any]:
+    """Not a Chainlit action, which would put a chat in the history for a mere look at the library."""
+    init_ws_context(sid)
+    try:
+        return await asyncio.to_thread(calls.answer, parse(CALL, payload))
+    except Exception as error:
+        return {"error": work.describe(error)}
+
+
+sio.on("verus_call", call)
+
+
+def _reply_to(message: cl.Message, turn: work.Turn) -> Reply:
+    turn.check()
+    runtime.count_turn()
+    if message.elements:
+        return _with_files(message, turn)
+    payload = (message.metadata or {}).get("request")
+    if payload is None and builds.is_document(message.content):
+        return builds.offer(message.content)
+    match request := parse(REQUEST, {"kind": "ask", "turn": message.content} if payload is None else payload):
+        case Use():
+            return builds.use(request.kb)
+        case Paste():
+            return builds.from_text(request.name, request.text, turn)
+        case Build():
+            return builds.from_waiting(request, turn)
+        case Correct():
+            return builds.correct(request, turn)
+        case LocalModel():
+            outcome = model_setup.use_local(turn)
+            waiting = list(runtime.verus().waiting())
+            return builds.from_waiting(Build(name=waiting[-1]), turn) if waiting else Reply([markup.escape(outcome)])
+        case Ask(instead_of=str(name)):
+            runtime.store().drop_upload(runtime.owner(), name)
+    return questions.answer(request, turn)
+
+
+def _with_files(message: cl.Message, turn: work.Turn) -> Reply:
+    """A question sent along with the files is put to the new knowledge base."""
+    if len(message.elements) > MAX_FILES:
+        raise InputError(f"One knowledge base takes up to {MAX_FILES} files.")
+    uploads = [Upload(element.name, Path(element.path).read_bytes()) for element in message.elements if element.path]
+    reply = builds.from_files(uploads, turn)
+    if reply.profile and "?" in message.content:
+        answered = questions.answer(Ask(turn=message.content), turn)
+        return Reply([*reply.blocks, "---", *answered.blocks], answered.buttons, answered.answer, reply.profile)
+    return reply

@@ -1,0 +1,41 @@
+// The buttons under the latest reply. It also keeps the header's picker on the knowledge base that is answering.
+import { useEffect } from "react";
+import { useRecoilState } from "recoil";
+import { configState, useChatSession } from "@chainlit/react-client";
+
+const { mount, open, useServer } = window.verus(require);
+
+function useProfile(profile) {
+  const { chatProfile, setChatProfile } = useChatSession();
+  const [config, setConfig] = useRecoilState(configState);
+  const listed = config?.chatProfiles.some(({ name }) => name === profile);
+  useEffect(() => {
+    if (!profile || !config) return;
+    // The picker falls back on its first entry unless it has heard of the new one.
+    if (!listed) fetch(apiClient.buildEndpoint("/project/settings")).then((reply) => reply.json()).then(setConfig);
+    else if (chatProfile !== profile) setChatProfile(profile);
+  }, [profile, listed]);
+}
+
+function NextSteps({ buttons, profile }) {
+  const { send, act, busy } = useServer();
+  useProfile(profile);
+
+  function press({ label, request, opens, call }) {
+    if (opens) open(opens.pane, opens);
+    else if (call) act(call);
+    else send(label, request);
+  }
+
+  return (
+    <div className="v-buttons" data-testid="next-steps">
+      {buttons.map((button) => (
+        <button key={button.label} className={`v-button v-${button.look}`} disabled={busy} onClick={() => press(button)}>
+          {button.label}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+export default mount(NextSteps, props);

@@ -1,0 +1,116 @@
+// What the elements in elements/ share, and the parts of the page that Chainlit has no hook for:
+// the header's buttons, citations, and the way to the server.
+(() => {
+  const WIDE = "(min-width: 1024px)";
+  const CITATION = "#cite?";
+  const CALL_TIMEOUT_MS = 120_000;
+  const HEADER_BUTTONS = [
+    ["Your case", "M9 5h11M9 12h11M9 19h11M4 5h.01M4 12h.01M4 19h.01"],
+    ["Document", "M14 3H6v18h12V7zM14 3v4h4M9 12h6M9 16h6"],
+    ["Library", "M5 4v16M10 7v13M15 6l4 14"],
+  ];
+
+  // The server opens the panel unasked only where it fits beside the chat.
+  document.cookie = `verus-wide=${Number(matchMedia(WIDE).matches)}; path=/; SameSite=Strict`;
+
+  // Chainlit hands every window message to the server, whichever site sent it.
+  addEventListener("message", (event) => event.source === window || event.stopImmediatePropagation(), true);
+
+  const open = (pane, about = {}) => postMessage({ pane, ...about }, location.origin);
+
+  addEventListener("click", (event) => {
+    const link = event.target.closest?.(`a[href^="${CITATION}"]`);
+    if (!link) return;
+    event.preventDefault();
+    open("Document", Object.fromEntries(new URLSearchParams(link.getAttribute("href").slice(CITATION.length))));
+  });
+
+  function headerButtons() {
+    const nav = Object.assign(document.createElement("nav"), { id: "verus-nav", ariaLabel: "Panels" });
+    for (const [pane, path] of HEADER_BUTTONS) {
+      const button = Object.assign(document.createElement("button"), { ariaLabel: pane, onclick: () => open(pane) });
+      button.innerHTML = `<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${path}"/></svg><span>${pane}</span>`;
+      nav.append(button);
+    }
+    return nav;
+  }
+
+  new MutationObserver(() => {
+    if (!document.getElementById("verus-nav")) document.getElementById("header")?.lastChild.prepend(headerButtons());
+    document.querySelector("#side-view-title > button:not([aria-label])")?.setAttribute("aria-label", "Close the panel");
+  }).observe(document.documentElement, { childList: true, subtree: true });
+
+  function save({ name, text }) {
+    const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+    URL.revokeObjectURL(href);
+  }
+
+  const components = {};
+
+  // An element calls this with its own `require`, the only way to Chainlit's React.
+  window.verus = (require) => {
+    const { createElement, useEffect, useState } = require("react");
+    const { useSetRecoilState } = require("recoil");
+    const { toast } = require("sonner");
+    const client = require("@chainlit/react-client");
+
+    function useServer() {
+      const { sendMessage } = client.useChatInteract();
+      const { session } = client.useChatSession();
+      const { loading, connected } = client.useChatData();
+      const { user } = client.useAuth();
+
+      // A turn: it shows in the chat as `text`, and can be stopped.
+      const send = (text, request) =>
+        sendMessage({ name: user?.identifier, type: "user_message", output: text, metadata: { request } });
+
+      // A call: it leaves no trace in the chat. A failure comes back as {error}.
+      const call = (payload) =>
+        session.socket
+          .timeout(CALL_TIMEOUT_MS)
+          .emitWithAck("verus_call", payload)
+          .catch(() => ({ error: "The server did not answer. Try again." }));
+
+      // A call whose outcome is a file, a notice or an error.
+      async function act(payload) {
+        const { error, notice, file } = await call(payload);
+        if (error) toast.error(error);
+        if (notice) toast.success(notice);
+        if (file) save(file);
+      }
+
+      return { send, call, act, busy: loading, connected, socket: session?.socket };
+    }
+
+    // The data of a pane, fetched when it opens and again after every turn.
+    function usePane(payload) {
+      const server = useServer();
+      const setElements = useSetRecoilState(client.elementState);
+      const [data, setData] = useState();
+      const [fetches, setFetches] = useState(0);
+
+      useEffect(() => {
+        if (!server.connected || (server.busy && data)) return;
+        let wanted = true;
+        server.call(payload).then((reply) => wanted && setData(reply));
+        return () => (wanted = false);
+      }, [JSON.stringify(payload), server.busy, server.connected, server.socket, fetches]);
+
+      // Chainlit would reopen a closed panel for as long as it knows of its element.
+      const forgetIfClosed = () => {
+        if (!document.getElementById("side-view-content")) setElements((all) => all.filter((e) => e.display !== "side"));
+      };
+      useEffect(() => forgetIfClosed, []);
+
+      const text = data ? data.error : "Loading…";
+      const placeholder = text && createElement("p", { className: "v-quiet", role: "status" }, text);
+      return { ...server, data, placeholder, refresh: () => setFetches((count) => count + 1) };
+    }
+
+    // Chainlit runs an element's source again at every render. Keeping its first component keeps what was typed.
+    const mount = (Component, props) => createElement((components[Component.name] ??= Component), props);
+
+    return { mount, open, usePane, useServer };
+  };
+})();

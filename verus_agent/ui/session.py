@@ -1,0 +1,72 @@
+"""Which conversation and knowledge base a browser session is about."""
+
+from threading import Lock
+
+import chainlit as cl
+
+from verus_agent.api import Chat
+from verus_agent.errors import InputError, NotFoundError
+from verus_agent.logic import KBRef, KnowledgeBase
+from verus_agent.ui.markup import address
+from verus_agent.ui.server import runtime
+
+_beginning = Lock()
+
+
+def current_chat() -> Chat:
+    """The thread's conversation, begun with the picked knowledge base if it has none yet."""
+    if (conversation := runtime.conversation_id()) is None:
+        kb = find_kb(cl.context.session.chat_profile or address(runtime.verus().kbs()[0].ref))
+        # The panel and the first turn may both get here.
+        with _beginning:
+            conversation = runtime.conversation_id() or start_chat(kb).id
+    return runtime.verus().resume(conversation)
+
+
+def start_chat(kb: KnowledgeBase) -> Chat:
+    """Go on in this thread with a new conversation."""
+    chat = runtime.verus().chat(kb)
+    runtime.tie(chat.id)
+    cl.context.session.chat_profile = address(kb.ref)
+    return chat
+
+
+def find_ref(wanted: str) -> KBRef:
+    """Only what this person's library lists: the API would also take the path of a file on the server."""
+    name, _, version = wanted.partition("@")
+    for entry in runtime.verus().kbs():
+        if address(entry.ref) == name:
+            return entry.ref.model_copy(update={"version": int(version[:9])}) if version[:9].isdecimal() else entry.ref
+    raise NotFoundError(f"The library has no knowledge base {name.rpartition('/')[2]}. Pick another one there.")
+
+
+def find_kb(wanted: str | None) -> KnowledgeBase:
+    """A knowledge base by its address, or the one that is answering."""
+    return runtime.verus().kb(find_ref(wanted)) if wanted else current_chat().kb
+
+
+def own_name(wanted: str) -> str:
+    """The name of a knowledge base that this person may change: their own, or a bundled one."""
+    ref = find_ref(wanted)
+    if ref.owner is not None and not is_mine(ref):
+        raise InputError(f"Only its owner can change {ref.name}.")
+    return ref.name
+
+
+def is_mine(ref: KBRef) -> bool:
+    return ref.owner == runtime.verus().owner
+
+
+def title(kb: KnowledgeBase) -> str:
+    return kb.notes.title or kb.name
+
+
+def heading(kb: KnowledgeBase) -> dict[str, object]:
+    """What every pane says about its knowledge base."""
+    return {
+        "ref": address(kb.ref, version=True),
+        "title": title(kb),
+        "version": kb.version,
+        "notice": kb.notes.notice,
+        "correctable": kb.owner is None or is_mine(kb.ref),
+    }
