@@ -77,8 +77,7 @@ class Accounts:
 
     def stamp(self, name: str) -> str | None:
         """Changes with the password and goes with the account, so a session that carries it can be revoked."""
-        with self._database.reading() as connection:
-            return connection.scalar(select(accounts.c.stamp).where(accounts.c.name == name.lower()))
+        return self._database.lookup(select(accounts.c.stamp).where(accounts.c.name == name.lower()))
 
     def signing_secret(self) -> str:
         """Signs the session cookies of every replica. Made on first use."""

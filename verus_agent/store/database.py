@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, inspect, make_url, text
+from sqlalchemy import URL, Connection, Engine, Executable, Table, create_engine, event, exc, inspect, make_url, text
 
 from verus_agent.errors import SetupError
 from verus_agent.settings import Settings
@@ -60,6 +60,12 @@ class Database:
         except (exc.DBAPIError, exc.TimeoutError) as error:
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
             raise SetupError(f"The store ({self.describe()}) cannot be used: {cause}") from error
+
+    def lookup(self, query: Executable) -> str | None:
+        """The first column of the first row, if there is one."""
+        with self.reading() as connection:
+            found: str | None = connection.scalar(query)
+        return found
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:

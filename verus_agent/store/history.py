@@ -31,8 +31,7 @@ class History:
         self._database = database
 
     def owner_of(self, thread_id: str) -> str | None:
-        with self._database.reading() as connection:
-            return connection.scalar(select(threads.c.owner).where(threads.c.id == thread_id))
+        return self._database.lookup(select(threads.c.owner).where(threads.c.id == thread_id))
 
     def thread(self, owner: str, thread_id: str) -> Thread | None:
         with self._database.reading() as connection:

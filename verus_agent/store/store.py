@@ -35,10 +35,9 @@ class StoredCalls:
         self._owner = owner
 
     def get(self, key: str) -> str | None:
-        with self._database.reading() as connection:
-            return connection.scalar(
-                select(calls.c.reply).where(calls.c.owner == self._owner, calls.c.digest == digest(key))
-            )
+        return self._database.lookup(
+            select(calls.c.reply).where(calls.c.owner == self._owner, calls.c.digest == digest(key))
+        )
 
     def put(self, key: str, text: str) -> None:
         with self._database.writing() as connection:

@@ -71,7 +71,7 @@ class StoredHistory(BaseDataLayer):
     async def get_thread(self, thread_id: str) -> ThreadDict | None:
         def read() -> ThreadDict | None:
             owner = self._history.owner_of(thread_id) or ""
-            if (thread := self._history.thread(owner, thread_id)) is None:
+            if (thread := self._history.thread(owner, thread_id)) is None or thread.name is None:
                 return None
             return _thread_dict(thread, self._history.steps(owner, thread_id), self._history.elements(owner, thread_id))
 

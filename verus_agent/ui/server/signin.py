@@ -39,15 +39,16 @@ def token_in(cookie_header: str) -> str | None:
     return get_token_from_cookies(cookie_parser(cookie_header))
 
 
-def is_valid(token: str | None) -> bool:
+def bearer(token: str | None) -> str | None:
+    """Who holds this token, if it still stands."""
     try:
         user = decode_jwt(token or "")
     except InvalidTokenError:
-        return False
+        return None
     if not runtime.shared():
-        return user.identifier == runtime.owner()
+        return user.identifier if user.identifier == runtime.owner() else None
     stamp = runtime.store().accounts.stamp(user.identifier)
-    return stamp is not None and stamp == user.metadata.get("stamp")
+    return user.identifier if stamp and stamp == user.metadata.get("stamp") else None
 
 
 class SignedIn:
@@ -69,7 +70,7 @@ async def _refusal(request: Request) -> ASGIApp | None:
         except InputError as error:
             return refuse(429, str(error))
     private = path == "/user" or (path.startswith("/project/") and path != "/project/translations")
-    if private and not await asyncio.to_thread(is_valid, get_token_from_cookies(request.cookies)):
+    if private and not await asyncio.to_thread(bearer, get_token_from_cookies(request.cookies)):
         return refuse(401, "Sign in first.")
     session = WebsocketSession.get_by_id(request.query_params.get("session_id", "")) if path == UPLOAD_PATH else None
     if session and sum(file["size"] for file in session.files.values()) > MAX_SESSION_BYTES:

@@ -18,6 +18,8 @@ from verus_agent.ui.server import runtime, signin
 
 Handler = Callable[..., Awaitable[Any]]
 
+MIN_KEY_LENGTH = 16
+
 _UNUSED_EVENTS = (
     "audio_chunk",
     "audio_end",
@@ -29,6 +31,7 @@ _UNUSED_EVENTS = (
     "message_favorite",
 )
 _KEY = re.compile(r"(?<![\w-])(?:sk-|gsk_|hf_|xai-|AIza)[A-Za-z0-9_-]{20,}")
+_NO_KEY = "(key removed)"
 
 Id = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$")]
 
@@ -94,8 +97,13 @@ def _checked_hello(connect: Handler) -> Handler:
         except ValidationError as error:
             raise Refused("malformed request") from error
         token = signin.token_in(environ.get("HTTP_COOKIE", ""))
-        if not await runtime.in_order(signin.is_valid, token):
+        if (name := await runtime.in_order(signin.bearer, token)) is None:
             raise Refused("authentication failed")
+        if hello.threadId and await runtime.in_order(runtime.store().history.owner_of, hello.threadId) not in (
+            None,
+            name,
+        ):
+            raise Refused("authorization failed")
         try:
             await connect(sid, environ, hello.model_dump())
         except ConnectionRefusedError as error:
@@ -111,7 +119,7 @@ def _while_signed_in(handler: Handler) -> Handler:
     async def checked(sid: str, *arguments: object) -> Any:
         if (session := WebsocketSession.get(sid)) is None:
             return None
-        if not await runtime.in_order(_stands, session):
+        if not await _stands(session):
             # The page then finds the sign-in form, or a new conversation.
             session.to_clear = True
             await sio.emit("reload", {}, to=sid)
@@ -121,12 +129,20 @@ def _while_signed_in(handler: Handler) -> Handler:
     return checked
 
 
-def _stands(session: WebsocketSession) -> bool:
+async def _stands(session: WebsocketSession) -> bool:
     """Neither the account nor the thread has been deleted, here or on another replica."""
-    return signin.is_valid(session.token) and (
-        not session.has_first_interaction
-        or runtime.store().history.owner_of(session.thread_id) == runtime.owner(session.user)
-    )
+    begun = session.has_first_interaction
+    # Lets a first message that has just arrived put its thread in the queue.
+    await asyncio.sleep(0)
+
+    def stands() -> bool:
+        name = signin.bearer(session.token)
+        if name is None or not begun:
+            return name is not None
+        thread = runtime.store().history.thread(name, session.thread_id)
+        return thread is not None and thread.name is not None
+
+    return await runtime.in_order(stands)
 
 
 def _checked_turn(handler: Handler) -> Handler:
@@ -140,17 +156,20 @@ def _checked_turn(handler: Handler) -> Handler:
         session = WebsocketSession.require(sid)
         _forget_messages(session)
         checked_turn = turn.model_dump()
-        text = _without_keys(turn.message.output)
+        text = _without_keys(turn.message.output.encode(errors="replace").decode(), session)
         checked_turn["message"].update(output=text, type="user_message", name=runtime.owner(session.user), createdAt="")
         return await handler(sid, checked_turn)
 
     return checked
 
 
-def _without_keys(text: str) -> str:
+def _without_keys(text: str, session: WebsocketSession) -> str:
     """A key pasted into the chat would be stored with the transcript."""
-    text = text.encode(errors="replace").decode()
-    return _KEY.sub("(key removed)", text)
+    key = runtime.verus(session.user).settings.openai_api_key
+    # Servers that need no key are given short words for one.
+    if key and len(key.get_secret_value()) >= MIN_KEY_LENGTH:
+        text = text.replace(key.get_secret_value(), _NO_KEY)
+    return _KEY.sub(_NO_KEY, text)
 
 
 def _forgetting(disconnect: Handler) -> Handler:

@@ -95,7 +95,7 @@ def _move_folders(folder: Path) -> None:
     for name in ("chainlit.md", "chainlit_en-US.md"):
         (folder / name).touch()
     config.root = str(folder)
-    template = server.get_html_template
+    template: Callable[[str], str] = server.get_html_template
     vars(server).update(
         APP_ROOT=str(_UI),
         public_dir=str((_UI / "public").resolve()),
