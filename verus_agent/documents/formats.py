@@ -33,7 +33,7 @@ _TEXT_PARTS = re.compile(r"word/(document\d*|footnotes|endnotes)\.xml|xl/(shared
 _XML_TEXT = re.compile(rb">([^<]+)</(?:w:t|t|v)>")
 _HTML_MARKUP = re.compile(r"<(script|style|svg)\b.*?(?:</\1>|\Z)|<[^<>]*>|\s{2,}", re.DOTALL | re.IGNORECASE)
 _CHUNK = 1 << 20
-_MAX_TAGS = 300_000
+_MAX_CHARACTER_BYTES = 4
 
 
 def format_of(upload: Upload) -> str:
@@ -83,8 +83,8 @@ def count_characters(data: bytes, kind: str) -> int:
         return _count_packed(data)
     text = decode(data)
     if kind == "HTML":
-        if text.count("<") > _MAX_TAGS:
-            raise limits.too_large(f"{_MAX_TAGS:,} HTML tags")
+        if text.count("<") > limits.MAX_TAGS:
+            raise limits.too_large(f"{limits.MAX_TAGS:,} HTML tags")
         return len(_HTML_MARKUP.sub("", text))
     return len(text)
 
@@ -104,6 +104,7 @@ def _count_packed(data: bytes) -> int:
                 cut = max(xml.rfind(b">"), 0)
                 count += len(b" ".join(_XML_TEXT.findall(xml, 0, cut + 1)).decode(errors="ignore"))
                 rest = xml[cut:]
+                limits.check_characters(len(rest) // _MAX_CHARACTER_BYTES)
                 for merged in re.findall(rb'<mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', xml):
                     limits.check_cells(_area(merged.decode()))
     return count

@@ -7,6 +7,7 @@ from statistics import median
 
 from verus_agent.documents import prose
 from verus_agent.documents.blocks import BULLET, Block, Heading, Paragraph, Table
+from verus_agent.documents.cells import is_number
 from verus_agent.documents.lines import Line, body_size
 
 _INDENT_STEP = 9
@@ -36,7 +37,7 @@ class _Style:
         self._heading_sizes = sorted({line.size for line in lines if self._is_large(line)}, reverse=True)
         self._small_headings: dict[tuple[float, str], int] = {}
         """The looks of headings that are no larger than the text, ranked by their first use."""
-        wraps = [(a, b) for a, b in pairwise(lines) if prose.runs_on(a.text, b.text) and len(a.cells) == 1]
+        wraps = [(a, b) for a, b in pairwise(lines) if prose.runs_on(a.text, b.text) and len(a.cells + b.cells) == 2]
         self._pitch = median([pitch for a, b in wraps if (pitch := b.pitch(a))] or [1.3])
         self._margins: dict[tuple[int, float], Span] = {}
         for key in {_frame(line) for line in lines}:
@@ -86,7 +87,9 @@ class _Style:
             hangs = line.left - paragraph[0].left > _INDENT_STEP
             return full and not prose.starts_item(last.text, line.text) and (hangs or not in_list)
         if pitch is None:
-            return prose.runs_on(last.text, line.text) or (full and not line.emphasis and not prose.ends_sentence(last.text))
+            return prose.runs_on(last.text, line.text) or (
+                full and not line.emphasis and not prose.ends_sentence(last.text)
+            )
         indented = len(paragraph) > 1 and abs(line.left - last.left) > _INDENT_STEP and prose.ends_sentence(last.text)
         return prose.runs_on(last.text, line.text) or (full and not indented)
 
@@ -95,7 +98,8 @@ class _Style:
             return text + following
         before, after = re.search(r"([^\W\d]+)[-‐]$", text[-50:]), _WORD.match(following)
         if before and after and after[0].islower():
-            return (text if self._is_compound(before[1], after[0]) else text[:-1]) + following
+            keep = "@" in following.split()[0] or self._is_compound(before[1], after[0])
+            return (text if keep else text[:-1]) + following
         return text + ("" if re.search(r"\S[-‐–—/]$", text[-2:]) else " ") + following
 
     def _is_compound(self, head: str, tail: str) -> bool:
@@ -134,7 +138,8 @@ def _aligned(lines: list[Line], start: int) -> tuple[list[Line], list[Span]]:
         line, last = lines[index], rows[-1]
         widened = _merged(columns, line)
         pitch = line.pitch(last) or 0
-        wrapped_cell = 0 < pitch < 1.6 and (line.left > columns[0][1] or line.right < columns[1][0])
+        in_first = 0 < pitch < 1.6 and line.right < columns[1][0]
+        wrapped_cell = line.size == last.size and (in_first or line.left > columns[0][1])
         if len(widened) < len(columns) or pitch > 3.5 or not (len(line.cells) > 1 or wrapped_cell):
             break
         rows.append(line)
@@ -159,8 +164,15 @@ def _grid(lines: list[Line], columns: list[Span]) -> list[list[str]]:
     for line, pitch in zip(lines, pitches, strict=True):
         row = [" ".join(c.text for c in line.cells if left <= c.left <= right) for left, right in columns]
         close = pitch < min(1.6, max(pitches) - 0.15)
-        if rows and (len(line.cells) == 1 or (close and (not all(row) or row[0][0].islower()))):
-            rows[-1] = [f"{above} {cell}" for above, cell in zip(rows[-1], row, strict=True)]
+        lone = len(line.cells) == 1 and pitch < min(filter(None, pitches), default=0) + 0.15
+        if rows and (close or lone) and _completes(rows[-1], row):
+            rows[-1] = [f"{above} {cell}".strip() for above, cell in zip(rows[-1], row, strict=True)]
         else:
             rows.append(row)
     return rows
+
+
+def _completes(above: list[str], row: list[str]) -> bool:
+    if any(is_number(upper) and is_number(lower) for upper, lower in zip(above, row, strict=True)):
+        return False
+    return not (above[0] and all(row)) or row[0][0].islower()

@@ -9,6 +9,9 @@ MAX_CHARACTERS = 500_000
 MAX_UNPACKED_BYTES = 100 * 1024 * 1024
 """One DOCX or XLSX file, unzipped."""
 MAX_PAGES = 1000
+"""One PDF."""
+MAX_TAGS = 300_000
+"""One HTML file."""
 MAX_CELLS = 1_000_000
 """One table or workbook, empty cells included."""
 MAX_PASSAGE = 1000

@@ -92,11 +92,17 @@ def _outermost(page: list[Line]) -> list[Line]:
     for side in (ordered, ordered[::-1]):
         margin = [line for line in side if line.in_margin(_MARGIN) and abs(line.bottom - side[0].bottom) < 100]
         for count in range(len(margin), 0, -1):
-            inner, beyond = margin[count - 1], side[count : count + 1]
-            if all(line.size != inner.size or abs(line.bottom - inner.bottom) > 1.6 * inner.size for line in beyond):
+            if all(_apart(margin[count - 1], line) for line in side[count : count + 1]):
                 found += margin[:count]
                 break
     return found
+
+
+def _apart(line: Line, neighbour: Line) -> bool:
+    gap = abs(line.bottom - neighbour.bottom) / line.size
+    if len(line.cells) == len(neighbour.cells) > 1:  # Two rows of a table.
+        return gap > 3
+    return gap > 1.6 or line.size != neighbour.size
 
 
 def _keys(line: Line, size: float) -> list[tuple[str, int]]:

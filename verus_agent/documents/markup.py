@@ -4,8 +4,8 @@ import re
 import warnings
 from collections.abc import Iterator
 
-from bs4 import BeautifulSoup, NavigableString, Tag, UnusualUsageWarning
-from bs4.element import PageElement
+from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4.element import NavigableString, PageElement
 from markdown_it import MarkdownIt
 
 from verus_agent.documents import prose
@@ -21,12 +21,13 @@ _NOT_CONTENT = (
     "body > footer, [role=navigation], [role=banner], [role=contentinfo], [style*='display:none'], "
     "[style*='display: none']"
 )
-_INLINE = frozenset(
-    "a abbr b bdi big cite code data dfn em font i ins kbd label mark q samp small span strong sub sup time tt u var "
-    "wbr".split()  # noqa: SIM905
+_INLINE = re.compile(
+    "a|abbr|b|bdi|big|cite|code|data|dfn|em|font|i|ins|kbd|label|mark|q|samp|small|span|strong|sub|sup|time|tt|u|var|wbr"
 )
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MAX_SPAN = 100
+
+warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 
 
 def read_markdown(text: str) -> list[Block]:
@@ -41,8 +42,7 @@ def read_html(text: str) -> list[Block]:
 
 
 def _read(html: str, *, wrapped: bool) -> list[Block]:
-    with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
-        page = BeautifulSoup(html, "lxml")
+    page = BeautifulSoup(html, "lxml")
     for tag in page.select(_NOT_CONTENT):
         tag.extract()
     for header in page.select("body > header"):
@@ -114,7 +114,8 @@ class _Walker:
 
 
 def _is_inline(tag: Tag) -> bool:
-    return tag.name in ("br", "img") or (tag.name in _INLINE and not tag.find(["p", "div", "table", "li", *_HEADINGS]))
+    inline = tag.name in ("br", "img") or _INLINE.fullmatch(tag.name)
+    return bool(inline) and not tag.find(["p", "div", "table", "li", *_HEADINGS])
 
 
 def _text(node: PageElement) -> str:
@@ -126,7 +127,7 @@ def _text(node: PageElement) -> str:
     text = "".join(map(_text, node.children))
     if node.name == "sup":
         return prose.raised(text)
-    return text if node.name in _INLINE else f" {text} "
+    return text if _INLINE.fullmatch(node.name) else f" {text} "
 
 
 def _grid(table: Tag) -> list[list[str]]:

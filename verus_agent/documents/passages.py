@@ -68,7 +68,15 @@ def _cleaned(blocks: Iterable[Block]) -> Iterator[Block]:
 
 def _settle_headings(blocks: list[Block]) -> Iterator[Block]:
     """Promote what looks like a heading. Demote a heading with nothing under it, or its words would be lost."""
-    promoted = [_promoted(block) for block in blocks]
+    promoted: list[Block] = []
+    in_list = False
+    for block in blocks:
+        marker = prose.split_marker(block.text)[0] if isinstance(block, Paragraph) else None
+        listed = marker == BULLET or bool(marker and in_list)
+        promoted.append(block if listed else _promoted(block))
+        in_list = isinstance(block, Paragraph) and (
+            block.text.endswith(":") or (listed and not prose.ends_sentence(block.text))
+        )
     for index, block in enumerate(promoted):
         following = promoted[index + 1] if index + 1 < len(promoted) else Heading("", -1)
         if isinstance(block, Heading) and isinstance(following, Heading) and following.level <= block.level:

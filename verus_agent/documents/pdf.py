@@ -1,6 +1,7 @@
 """A PDF to its lines of text and ruled tables, in reading order. `layout` turns those into blocks."""
 
 import io
+import logging
 import re
 import threading
 from collections import Counter
@@ -28,6 +29,10 @@ _EMPHASIS = re.compile(r"bold|black|heavy|semib|cmbx|-medi\b|ital|oblique", re.I
 _CELL_GAP = 0.9
 """The narrowest gap between table cells, in font sizes."""
 _MIN_COLUMN_LINES = 5
+_TOP_OF_PAGE = 0.12
+
+# It logs each flaw of a font or colour, none of which a person can act on.
+logging.getLogger("pdfminer").setLevel(logging.ERROR)
 
 
 def count_characters(data: bytes) -> int:
@@ -85,11 +90,14 @@ def _read_page(page: Page) -> list[Line | Block]:
     words = (level if level.chars else page).extract_words(x_tolerance_ratio=0.15, return_chars=True)
     if sum(word["text"].count("(cid:") for word in words) > len(words):
         raise InputError(f"the fonts of page {page.page_number} hide its text. Run text recognition (OCR) on it.")
+    _mark_unspaced(words, page.chars)
     tables: list[Shape] = []
     for found in page.find_tables():
         inside = [word for word in words if _within(word, found.bbox)]
         rows = _grid(found, inside)
-        if any(len(set(row) - {""}) > 1 for row in rows):
+        # One boxed row is a stripe of an unruled table, unless it is what a page break left over.
+        left_over = page.page_number > 1 and found.bbox[1] < page.height * _TOP_OF_PAGE
+        if (len(rows) > 1 or left_over) and any(len(set(row) - {""}) > 1 for row in rows):
             words = [word for word in words if not _within(word, found.bbox)]
             tables.append(
                 dict(zip(("x0", "top", "x1", "bottom"), found.bbox, strict=True), table=Table(rows, page.page_number))
@@ -102,6 +110,13 @@ def _read_page(page: Page) -> list[Line | Block]:
             placed.append((row[0]["top"], _line(row, dots, page, column)))
         items += [item for _, item in sorted(placed, key=lambda pair: pair[0])]
     return items
+
+
+def _mark_unspaced(words: list[Shape], chars: list[Shape]) -> None:
+    """Where spaces are printed as characters, a gap without one lies between two cells, however narrow it is."""
+    spaced = {id(char) for char, following in pairwise(chars) if following["text"].isspace()}
+    for word in words:
+        word["unspaced"] = len(spaced) > len(words) / 3 and id(word["chars"][-1]) not in spaced
 
 
 def _is_slanted(char: Shape) -> bool:
@@ -209,7 +224,8 @@ def _cells(words: list[Shape], size: float) -> list[Cell]:
     groups = [[words[0]]]
     for index, gap in enumerate(gaps):
         after_marker = index == 0 and gap < 4 * size and prose.split_marker(_text(words))[0]
-        if gap > _CELL_GAP * size and not justified and not after_marker:
+        wide = gap > _CELL_GAP * size and not justified
+        if (wide or (words[index]["unspaced"] and gap > size / 5)) and not after_marker:
             groups.append([])
         groups[-1].append(words[index + 1])
     if len(groups) > 1 and _text(groups[0]) == "o":  # Word's second bullet is this letter.

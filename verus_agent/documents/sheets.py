@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, time
@@ -13,6 +14,7 @@ from typing import Any
 from verus_agent.documents.blocks import Block
 from verus_agent.documents.cells import with_plain_values
 from verus_agent.documents.limits import check_cells, check_characters
+from verus_agent.documents.prose import clean
 from verus_agent.documents.tables import Row, sheet_blocks, squared
 from verus_agent.errors import InputError
 
@@ -21,7 +23,12 @@ _SEPARATORS = "\t;|,"
 _SNIFFED_ROWS = 200
 
 
+# It warns of each feature that it would lose on saving, and nothing is saved here.
+warnings.filterwarnings("ignore", module="openpyxl")
+
+
 def read_csv(text: str) -> list[Block]:
+    text = re.sub(r"(?m)^```\w*$", "", text)
     if declared := re.match(r'"?sep=(.)"?[^\n]*\n', text):
         separator, text = declared[1], "\n" + text[declared.end() :]
     else:
@@ -52,24 +59,31 @@ def _lenient_rows(text: str, separator: str) -> Iterator[Row]:
 
 
 def read_xlsx(data: bytes) -> list[Block]:
+    sheets = _visible_sheets(data, results=True)
+    if any(cell.value is None for sheet in sheets for cell in sheet._cells.values()):
+        for sheet, formulas in zip(sheets, _visible_sheets(data, results=False), strict=True):
+            _check_results(sheet, formulas)
+    return [block for sheet in sheets for block in sheet_blocks(sheet.title, _sheet_rows(sheet))]
+
+
+def _visible_sheets(data: bytes, *, results: bool) -> list[Any]:
     from openpyxl import load_workbook
 
-    values, formulas = (load_workbook(io.BytesIO(data), data_only=flag, keep_links=False) for flag in (True, False))
-    sheets = [sheet for sheet in values.worksheets if sheet.sheet_state == "visible"]
-    blocks: list[Block] = []
-    for sheet in sheets:
-        rows = _sheet_rows(sheet, formulas[sheet.title])
-        blocks += sheet_blocks(sheet.title, rows)
-    return blocks
+    workbook = load_workbook(io.BytesIO(data), data_only=results, keep_links=False)
+    return [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
 
 
-def _sheet_rows(sheet: Any, formulas: Any) -> list[Row]:
-    # Not `iter_rows`: one stray formatted cell far away would have it make millions of empty ones.
-    cells = {place: cell for place, cell in sheet._cells.items() if cell.value is not None}
-    for place, cell in formulas._cells.items():
-        if cell.data_type == "f" and place not in cells and sheet._cells[place].data_type == "n":
+def _check_results(sheet: Any, formulas: Any) -> None:
+    for cell in formulas._cells.values():
+        result = sheet[cell.coordinate]
+        if cell.data_type == "f" and result.value is None and result.data_type == "n":
             where = f'cell {cell.coordinate} of "{sheet.title}"'
             raise InputError(f"{where} has a formula with no saved result. Open the file and save it again.")
+
+
+def _sheet_rows(sheet: Any) -> list[Row]:
+    # Not `iter_rows`: one stray formatted cell far away would have it make millions of empty ones.
+    cells = {place: cell for place, cell in sheet._cells.items() if cell.value is not None}
     texts = {place: _shown(cell) for place, cell in cells.items()}
     for merged in sheet.merged_cells.ranges:
         if (corner := (merged.min_row, merged.min_col)) in texts:
@@ -86,7 +100,7 @@ def _sheet_rows(sheet: Any, formulas: Any) -> list[Row]:
         ]
 
     # Only numbers that were stored as text can be in a local spelling.
-    respelled = with_plain_values([[cell.strip() for cell in row] for row in grid(numbers=False)], None)
+    respelled = with_plain_values([[clean(cell) for cell in row] for row in grid(numbers=False)], None)
     return [list(map(max, *pair)) for pair in zip(respelled, grid(numbers=True), strict=True)]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby, zip_longest
+from itertools import accumulate, groupby, zip_longest
 
 from verus_agent.documents.blocks import Block, Heading, Paragraph, Table
 from verus_agent.documents.cells import is_number, with_decimal_points
@@ -11,6 +11,8 @@ from verus_agent.documents.limits import check_cells
 from verus_agent.documents.prose import clean
 
 _TITLE_LEVEL = 0
+_MAX_TITLE_ROWS = 6
+_UNIT = re.compile(r"[-–—]?|[(\[].{1,15}[)\]]|[%$€£¥]|°[CF]|EUR|USD|GBP|[ckm]?m[²³]?|[km]?g|hours|days|months|years")
 Row = list[str]
 
 
@@ -29,13 +31,18 @@ def tidy_tables(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def sheet_blocks(name: str, rows: list[Row]) -> Iterator[Block]:
-    """The tables of a sheet. Its name and the titles above a table become headings."""
+    """The tables of a sheet. Its name and the titles above a table become headings; a sentence may be a rule."""
     for group in _separate_tables(squared(rows)):
         filled = [row for row in squared(group) if any(row)]
         start = _header_position(squared(group))
-        title = " · ".join(filter(None, [name, *(_joined(row) for row in filled[:start])]))
-        yield Heading(title or "Table", _TITLE_LEVEL)
-        yield from _parts(squared(filled[start:]), None)
+        above, table = filled[:start], filled[start:]
+        if above and len(set(filter(None, table[0]))) < sum(map(bool, table[0])):
+            groups: Row = list(accumulate(above.pop(), lambda last, cell: cell or last))
+            table[0] = [_joined(list(pair)) for pair in zip(groups, table[0], strict=True)]
+        titles = [row for row in above if len(above) <= _MAX_TITLE_ROWS and not _is_sentence(_joined(row))]
+        yield Heading(" · ".join(filter(None, [name, *map(_joined, titles)])) or "Table", _TITLE_LEVEL)
+        yield from (Paragraph(_joined(row)) for row in above if row not in titles)
+        yield from _parts(squared(table), None)
 
 
 def squared(rows: list[Row]) -> list[Row]:
@@ -47,7 +54,9 @@ def squared(rows: list[Row]) -> list[Row]:
 
 def _continued(last: Table | None, rows: list[Row], page: int | None) -> list[Block]:
     """The rows as the rest of the table that ended the page before, if they are that."""
-    if not (last and rows and last.page and page == last.page + 1 and len(rows[0]) == len(last.rows[0])):
+    if not (last and last.page and rows and len(rows[0]) == len(last.rows[0])):
+        return []
+    if page != last.page + 1 and not (page == last.page and len(last.rows) == 1):
         return []
     return list(_body(rows, Table([], page, last.columns)))
 
@@ -55,14 +64,17 @@ def _continued(last: Table | None, rows: list[Row], page: int | None) -> list[Bl
 def _separate_tables(rows: list[Row]) -> list[list[Row]]:
     """After an empty row, words above a column of numbers are the header of another table."""
     tables: list[list[Row]] = []
-    for filled, run in groupby(rows, key=any):
+    for _, run in groupby(rows, key=any):
         group = list(run)
-        has_data = bool(tables) and sum(any(map(is_number, row)) and _width(row) > 1 for row in tables[-1]) > 1
         wide = [row for row in group if _width(row) > 1]
-        if not tables or (filled and has_data and _heads_numbers(wide) and list(wide[0]) not in tables[-1]):
+        if not tables or (_heads_numbers(wide) and _has_data(tables[-1]) and wide[0] not in tables[-1]):
             tables.append([])
         tables[-1] += group
     return [table for table in tables if any(map(any, table))]
+
+
+def _has_data(rows: list[Row]) -> bool:
+    return sum(any(map(is_number, row)) and _width(row) > 1 for row in rows) > 1
 
 
 def _heads_numbers(rows: list[Row]) -> bool:
@@ -71,16 +83,17 @@ def _heads_numbers(rows: list[Row]) -> bool:
 
 def _header_position(rows: list[Row]) -> int:
     """How many filled rows stand above the header: those much narrower than the table, or narrower and set apart."""
-    widths = [sum(map(bool, row)) if _width(row) > 1 else _width(row) for row in rows]
+    widths = [_cell_count(row) for row in rows]
     widest = max(widths, default=0)
     position = 0
     for index, width in enumerate(widths):
         if not width:
             continue
-        later = widths[index + 1 :]
+        later = widths[index + 1 : index + 1 + _MAX_TITLE_ROWS]
         apart = 0 in later and all(other < widest for other in later[: later.index(0)])
         corner = width == widest - 1 and not rows[index][0]
-        if width == widest or corner or not (width <= widest / 2 or apart):
+        above_data = bool(later) and later[0] > widest / 2 and any(map(is_number, rows[index + 1]))
+        if width == widest or corner or not (apart or width == 1 or (width <= widest / 2 and not above_data)):
             break
         position += 1
     return position
@@ -98,9 +111,15 @@ def _parts(rows: list[Row], page: int | None) -> Iterator[Block]:
 
 
 def _header(rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
-    """The column names and the rest. A header with merged cells has a second line that tells them apart."""
+    """The column names and the rest. A header may have a second line: units, or the parts of a merged cell."""
     first, second = rows[:2]
-    if len(rows) > 2 and len(set(first)) < len(first) and all(first) and first[0] == second[0]:
+    if len(rows) > 2 and not second[0] and all(map(_UNIT.fullmatch, second)):
+        units = [unit.strip("-–—()[]") for unit in second]
+        return tuple(
+            n if u in n and not u.isalpha() else f"{n} ({u})" for n, u in zip(first, units, strict=True)
+        ), rows[2:]
+    merged = len(set(first)) < len(first) and all(first)
+    if len(rows) > 2 and merged and (first[0] == second[0] or _heads_numbers(rows[1:])):
         return tuple(_joined(list(pair)) for pair in zip(first, second, strict=True)), rows[2:]
     return tuple(first), rows[1:]
 
@@ -128,8 +147,19 @@ def _is_banner(row: Row) -> bool:
     return _is_note(row) and (len(row[0].split()) > 4 or (all(row) and len(row) > 2 and not is_number(row[0])))
 
 
+def _is_sentence(text: str) -> bool:
+    return text.endswith(".") and len(text.split()) > 4
+
+
 def _is_note(row: Row) -> bool:
     return len(row) > 1 and _width(row) == 1
+
+
+def _cell_count(row: Row) -> int:
+    """Equal neighbours are one merged cell, except in a row of figures."""
+    if _width(row) > 1 and any(map(is_number, row)):
+        return sum(map(bool, row))
+    return sum(bool(cell) for cell, _ in groupby(row))
 
 
 def _width(row: Row) -> int:
