@@ -1,0 +1,90 @@
+"""What every refinement needs: the engine, the LLM, and a way to send back only the sentences at fault."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from verus_agent.engine import Engine
+from verus_agent.formalize.asking import Asker, UnusableReplyError, concurrently
+from verus_agent.formalize.budget import PROBLEMS_CHARS, SENTENCES_CHARS, clip, fit, pack
+from verus_agent.formalize.draft import Draft, Edit, Sentence
+from verus_agent.formalize.excerpts import Excerpt, show_excerpts
+from verus_agent.formalize.loading import Loaded, load_draft
+from verus_agent.formalize.mending import mend_draft
+from verus_agent.formalize.replies import read_edit
+from verus_agent.logic import Job
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    sentences: Sequence[Sentence] = ()
+    """Those at fault, then those that help to judge."""
+    excerpts: Sequence[Excerpt] = ()
+    """Beyond the sources of the sentences."""
+
+    @property
+    def size(self) -> int:
+        """Its share of a prompt. The few sentences that recur among problems are counted each time."""
+        return 2 * len(clip(self.message)) + sum(len(s.formula) + len(s.text) for s in self.sentences) // 2
+
+
+@dataclass(frozen=True)
+class Workshop:
+    engine: Engine
+    asker: Asker
+    settled: frozenset[Sentence] = frozenset()
+    """The sentences of the previous version, which mending and the linter leave alone."""
+
+    @property
+    def job(self) -> Job:
+        return self.asker.job
+
+    def load(self, draft: Draft) -> Loaded:
+        return load_draft(mend_draft(draft, self.settled), self.engine, self.job)
+
+    def repairs(self, prompt: str, draft: Draft, problems: Sequence[Problem], attempt: int = 0) -> Edit:
+        """The changes that the LLM proposes. A reply that cannot be used proposes none."""
+
+        def ask(batch: Sequence[Problem]) -> Edit:
+            listing = "\n".join(f"- {clip(problem.message)}" for problem in batch)
+            again = f"Repair {attempt} left these, or made things worse and was undone." if attempt else ""
+            sentences = [sentence for problem in batch for sentence in problem.sentences]
+            excerpts = [excerpt for problem in batch for excerpt in problem.excerpts]
+            try:
+                return self.edit(prompt, draft, sentences, excerpts, {"PROBLEMS": listing, "NOTE": again})
+            except UnusableReplyError:
+                return Edit()
+
+        return Edit.of(concurrently(ask, pack(problems, lambda problem: problem.size, 2 * PROBLEMS_CHARS)))
+
+    def edit(
+        self,
+        prompt: str,
+        draft: Draft,
+        sentences: Iterable[Sentence],
+        excerpts: Sequence[Excerpt],
+        task: dict[str, str],
+    ) -> Edit:
+        """One call. Past the budget the earlier sentences have the first claim, and only those shown can be changed."""
+        shown = fit(dict.fromkeys(sentences), lambda sentence: _line(draft, sentence), SENTENCES_CHARS)
+        passages = show_excerpts([*excerpts, *(source for sentence in shown for source in sentence.sources)])
+        needed = [*draft.vocabulary.decided_by(excerpts), *(name for sentence in shown for name in sentence.symbols)]
+        parts = {
+            "VOCABULARY": draft.vocabulary.show(" ".join([passages, *task.values()]), needed),
+            "PASSAGES": passages,
+            "SENTENCES": "\n".join(_line(draft, sentence) for sentence in sorted(shown, key=draft.sentences.index)),
+        }
+        edit = self.asker.ask([prompt, "edits", "language"], parts | task, partial(read_edit, draft=draft))
+        edit.replaced = {old: new for old, new in edit.replaced.items() if old in shown}
+        return edit
+
+
+def label_of(draft: Draft, sentence: Sentence) -> str:
+    return f"S{draft.sentences.index(sentence) + 1}"
+
+
+def _line(draft: Draft, sentence: Sentence) -> str:
+    labels = ", ".join([label_of(draft, sentence), *(source.label for source in sentence.sources)])
+    comment = f" // {'assumed: ' * ('assumed' in sentence.flags)}{sentence.wording}" if sentence.wording else ""
+    return clip(f"[{labels}] {sentence.formula}{comment}")
