@@ -38,14 +38,17 @@ class _Style:
         self._small_headings: dict[tuple[float, str], int] = {}
         """The looks of headings that are no larger than the text, ranked by their first use."""
         wraps = [(a, b) for a, b in pairwise(lines) if prose.runs_on(a.text, b.text) and len(a.cells + b.cells) == 2]
-        self._pitch = median([pitch for a, b in wraps if (pitch := b.pitch(a))] or [1.3])
+        self._pitch = median([pitch for a, b in wraps if (pitch := b.pitch(a) or 0) >= 1] or [1.3])
         self._margins: dict[tuple[int, float], Span] = {}
         for key in {_frame(line) for line in lines}:
             framed = [line for line in lines if _frame(line) == key]
             left, right = min(line.left for line in framed), max(line.right for line in framed)
-            ends = [line.right for line, _ in wraps if _frame(line) == key]
-            # With few wrapped lines, the longest one says little about where the margin is.
-            self._margins[key] = left, max(ends) if len(ends) > 10 else right if ends else max(right, key[1] - left)
+            ends = sorted(line.right for line, _ in wraps if _frame(line) == key)
+            if len(ends) > 10:
+                right = ends[len(ends) * 19 // 20]  # A few lines may stick out.
+            elif not ends:
+                right = max(right, key[1] - left)  # Nothing is wrapped, so the longest line need not be full.
+            self._margins[key] = left, right
         inner = (word for line in lines for word in line.text.split()[1:-1])
         self._words = {part.lower() for word in inner for part in _WORD.findall(word)}
 

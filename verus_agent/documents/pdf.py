@@ -87,7 +87,7 @@ def _is_scan(page: Page) -> bool:
 
 def _read_page(page: Page) -> list[Line | Block]:
     level = page.filter(lambda shape: shape["object_type"] != "char" or not _is_slanted(shape))
-    words = (level if level.chars else page).extract_words(x_tolerance_ratio=0.15, return_chars=True)
+    words = (level if level.chars else page).extract_words(x_tolerance_ratio=0.11, return_chars=True)
     if sum(word["text"].count("(cid:") for word in words) > len(words):
         raise InputError(f"the fonts of page {page.page_number} hide its text. Run text recognition (OCR) on it.")
     _mark_unspaced(words, page.chars)
@@ -225,7 +225,7 @@ def _cells(words: list[Shape], size: float) -> list[Cell]:
     for index, gap in enumerate(gaps):
         after_marker = index == 0 and gap < 4 * size and prose.split_marker(_text(words))[0]
         wide = gap > _CELL_GAP * size and not justified
-        if (wide or (words[index]["unspaced"] and gap > size / 5)) and not after_marker:
+        if (wide or (words[index]["unspaced"] and gap > size / 10)) and not after_marker:
             groups.append([])
         groups[-1].append(words[index + 1])
     if len(groups) > 1 and _text(groups[0]) == "o":  # Word's second bullet is this letter.

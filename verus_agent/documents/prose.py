@@ -13,13 +13,12 @@ _TYPESETTING = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 _BULLET = re.compile(r"(?:[•◦▪▫■□●○‣⁃\ue000-\uf8ff]\s*|[-*–·]\s+)(?=\S)")
-_LABEL = r"(?:\d{1,3}|[a-z]|[ivx]{2,5})"
+_LABEL = r"(?:\d{1,3}|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5})"
 _NUMBER = re.compile(
     rf"""(?: §\s*(?P<section>\d+(?:\.\d+)*)\.?(?=\s+[A-Z(])
            | (?P<dotted>\d{{1,3}}(?:\.\d{{1,2}})+) (?:\.|(?=\s+["“(]?(?:[A-Z][a-z]|[AI]\s)))  # not "2.5 kg"
-           | \((?P<bracketed>{_LABEL}|[A-Z])\)
+           | \((?P<bracketed>{_LABEL})\)
            | (?P<plain>{_LABEL})[.)]
-           | (?P<capital>[A-Z])\)
         )\s+(?=\S)""",
     re.VERBOSE,
 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import accumulate, groupby, zip_longest
+from itertools import groupby, zip_longest
 
 from verus_agent.documents.blocks import Block, Heading, Paragraph, Table
 from verus_agent.documents.cells import is_number, with_decimal_points
@@ -37,7 +37,7 @@ def sheet_blocks(name: str, rows: list[Row]) -> Iterator[Block]:
         start = _header_position(squared(group))
         above, table = filled[:start], filled[start:]
         if above and len(set(filter(None, table[0]))) < sum(map(bool, table[0])):
-            groups: Row = list(accumulate(above.pop(), lambda last, cell: cell or last))
+            groups = _filled_rightwards(above.pop())
             table[0] = [_joined(list(pair)) for pair in zip(groups, table[0], strict=True)]
         titles = [row for row in above if len(above) <= _MAX_TITLE_ROWS and not _is_sentence(_joined(row))]
         yield Heading(" · ".join(filter(None, [name, *map(_joined, titles)])) or "Table", _TITLE_LEVEL)
@@ -145,6 +145,14 @@ def _body(rows: list[Row], empty: Table) -> Iterator[Block]:
 def _is_banner(row: Row) -> bool:
     """A row that is one merged cell, or one sentence: a remark rather than data."""
     return _is_note(row) and (len(row[0].split()) > 4 or (all(row) and len(row) > 2 and not is_number(row[0])))
+
+
+def _filled_rightwards(row: Row) -> Row:
+    """CSV keeps a merged cell only in its first place."""
+    filled: Row = []
+    for cell in row:
+        filled.append(cell or "".join(filled[-1:]))
+    return filled
 
 
 def _is_sentence(text: str) -> bool:
