@@ -8,6 +8,7 @@ import json
 import os
 import sys
 from collections import OrderedDict
+from itertools import takewhile
 from typing import Any
 
 KEPT_PREFIXES = 3
@@ -40,7 +41,8 @@ class Runner:
                 f"the prompt has {len(tokens)} tokens, and its context holds {self.llama.n_ctx()} (VERUS_LOCAL_CONTEXT)"
             )
         blank = self._tokens([*messages[:-1], {"role": "user", "content": "\N{SECTION SIGN}"}], think=False)
-        reused = self._resume(tuple(os.path.commonprefix([tokens[:-1], blank])))  # type: ignore[type-var]
+        shared = takewhile(lambda pair: pair[0] == pair[1], zip(tokens[:-1], blank, strict=False))
+        reused = self._resume(tuple(token for token, _ in shared))
         result: Any = self.llama.create_completion(
             tokens,
             max_tokens=max_tokens,
@@ -64,7 +66,7 @@ class Runner:
     def _resume(self, prefix: tuple[int, ...]) -> int:
         """Put the model just after the prefix, and say how many tokens that saved.
 
-        The state is kept by us: recurrent layers cannot be wound back, and `save_state` also copies a gigabyte of logits.
+        We keep the state ourselves: recurrent layers cannot be wound back, and `save_state` also copies the logits.
         """
         llama, context = self.llama, self.llama.ctx
         llama.reset()

@@ -1,0 +1,170 @@
+"""Holds each line that the small model wrote against the turn's words, which the built-in reader's lexicon links."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from verus_agent.logic import KnowledgeBase, Symbol, Value
+from verus_agent.logic.query import MAX_SCENARIOS
+from verus_agent.logic.terms import spell_fact, spell_value, split_term
+from verus_agent.understand.builtin.english import COMPARISONS, Mark
+from verus_agent.understand.builtin.links import SURE, Link
+from verus_agent.understand.builtin.turn import Turn
+from verus_agent.understand.quantities import Quantity
+from verus_agent.understand.slm.grammar import Grammar, Line
+
+MIN_LIKENESS = 0.45
+"""How alike in meaning words and a symbol must be, where they have no word in common."""
+
+_AFTER = {Mark.OR_LESS: "=<", Mark.OR_MORE: ">="}
+_RANGE_WORDS = ("between", "than", "before", "after", "from", "within")
+
+
+class UnsupportedError(Exception):
+    """The turn does not bear out the reading. The message is for the person."""
+
+
+class Claim(NamedTuple):
+    """A line that the turn bears out. `value` is None unless the formula just gives the term that value."""
+
+    formula: str
+    value: Value | None
+    quote: str
+    mood: str
+
+
+@dataclass
+class Evidence:
+    turn: Turn
+    kb: KnowledgeBase
+    grammar: Grammar
+    _used: set[int] = field(default_factory=set)
+
+    def claim(self, line: Line, span: Iterable[int]) -> Claim:
+        """What the words in the span say of the line's term."""
+        symbol, places = self._symbol(line.term), set(span)
+        value, quantity = line.choice or (True, None)
+        sign = "="
+        if quantity:
+            at = self._number(symbol, line.term, quantity, places)
+            sign = self._comparison(at)
+        elif isinstance(value, bool):
+            at = self._truth(symbol, line, value, places)
+        else:
+            if (link := self._link(str(value), places)) is None:
+                raise self._unsure(symbol)
+            at = self._use(link)
+            sign = "~=" if self._negated(at) else "="
+            self._use_name(symbol.name, self.turn.segment(at))
+        self._arguments(line.term, self.turn.segment(at))
+        formula = spell_fact(line.term, value) if sign == "=" else f"{line.term} {sign} {spell_value(value)}"
+        quote = self.turn.quote(self.turn.segment(at))
+        return Claim(formula, value if sign == "=" else None, quote, self.turn.clause_of(at).mood)
+
+    def asked(self, term: str, span: Sequence[int]) -> str:
+        """The term, if the question names it or, naming nothing, is nearest to it in meaning."""
+        symbol = self._symbol(term)
+        if link := self._link(symbol.name, span):
+            self._use(link)
+        elif not self._nearest(symbol, span, self.kb.symbols, MIN_LIKENESS):
+            raise UnsupportedError("I am not sure what you are asking about. Could you put it another way?")
+        self._arguments(term, span)
+        return term
+
+    def count(self, span: Sequence[int]) -> int | None:
+        """How many examples the question asks for: its first number, if that can be a count."""
+        for index in span:
+            if quantity := self.turn.tokens[index].quantity:
+                if quantity.unit or not (isinstance(quantity.value, int) and 0 < quantity.value <= MAX_SCENARIOS):
+                    break
+                self._used.add(index)
+                return quantity.value
+        return None
+
+    def nothing_left(self) -> None:
+        """A number or a name that no line accounts for could change the answer."""
+        numbers = ({index} for index, token in enumerate(self.turn.tokens) if token.number)
+        names = (link.tokens for link in self.turn.mentions if link.fit >= SURE and _is_statable(link))
+        for tokens in (*numbers, *names):
+            if self._used.isdisjoint(tokens):
+                words = self.turn.quote(self.turn.segment(min(tokens)))
+                raise UnsupportedError(f'I am not sure how to read "{words}". Could you put it another way?')
+
+    def _number(self, symbol: Symbol, term: str, quantity: Quantity, places: set[int]) -> int:
+        tokens = self.turn.tokens
+        same = (i for i in sorted(places - self._used) if (q := tokens[i].quantity) and q.value == quantity.value)
+        for at in same:
+            segment = self.turn.segment(at)
+            named = [link for link in self.turn.links if link.concept.name == symbol.name and link.first in segment]
+            rivals = self.grammar.takers(quantity)
+            if named or term == self.turn.conversation.asking or self._nearest(symbol, segment, rivals, 0):
+                self._used.add(at)
+                self._use_name(symbol.name, segment)
+                return at
+        raise self._unsure(symbol)
+
+    def _comparison(self, at: int) -> str:
+        """Code, not the model, reads "over" and "or less"."""
+        before, after = self.turn.at(at - 1), self.turn.at(at + 1)
+        if self._negated(at) or before.word in _RANGE_WORDS:
+            raise UnsupportedError(f'I am not sure how to read "{self.turn.quote(self.turn.segment(at))}".')
+        return str(before.mark) if before.mark in COMPARISONS else _AFTER.get(after.mark or Mark.STOP, "=")
+
+    def _truth(self, symbol: Symbol, line: Line, value: bool, places: set[int]) -> int:
+        arguments = (split_term(line.term) or ("", ()))[1]
+        link = self._link(symbol.name, places) or (self._link(arguments[0], places) if arguments else None)
+        predicates = [each for each in self.kb.symbols if (each.result, each.arguments) == ("Bool", symbol.arguments)]
+        segments = [self.turn.segment(link.first)] if link else [self.turn.segment(at) for at in sorted(places)]
+        for segment in filter(None, segments):
+            named = link is not None and link.concept.name == symbol.name
+            if named or self._nearest(symbol, segment, predicates, 0 if link else MIN_LIKENESS):
+                at = self._use(link) if link else segment[-1]
+                if value == (self._negated(at) == bool(link and link.opposite)):
+                    return at
+        raise self._unsure(symbol)
+
+    def _arguments(self, term: str, span: Sequence[int]) -> None:
+        for argument in (split_term(term) or ("", ()))[1]:
+            number = next((index for index in span if self.turn.tokens[index].word == argument), None)
+            if link := self._link(argument, span):
+                self._use(link)
+            elif number is None:
+                raise self._unsure(self._symbol(term))
+            else:
+                self._used.add(number)
+
+    def _link(self, name: str, span: Iterable[int]) -> Link | None:
+        """The best link to a symbol or element, preferring words that are not yet accounted for."""
+        places = set(span)
+        rivals = (
+            link for mention in self.turn.mentions for link in self.turn.rivals(mention) if link.fit >= mention.fit
+        )
+        found = [link for link in rivals if link.concept.name == name and link.first in places]
+        return max(found, key=lambda link: (self._used.isdisjoint(link.tokens), link.fit), default=None)
+
+    def _nearest(self, symbol: Symbol, span: Sequence[int], rivals: Sequence[Symbol], least: float) -> bool:
+        likeness = self.turn.likeness(span, symbol)
+        return likeness >= least and all(self.turn.likeness(span, rival) <= likeness for rival in rivals)
+
+    def _negated(self, at: int) -> bool:
+        return sum(self.turn.tokens[index].mark is Mark.NOT for index in self.turn.segment(at) if index <= at) % 2 == 1
+
+    def _use(self, link: Link) -> int:
+        self._used |= link.tokens
+        return link.last
+
+    def _use_name(self, name: str, span: Sequence[int]) -> None:
+        if link := self._link(name, span):
+            self._use(link)
+
+    def _symbol(self, term: str) -> Symbol:
+        return next(symbol for symbol in self.kb.symbols if term.startswith(f"{symbol.name}("))
+
+    def _unsure(self, symbol: Symbol) -> UnsupportedError:
+        label = self.turn.vocabulary.label(symbol)
+        return UnsupportedError(f'I am not sure what you said about "{label}". Could you put it another way?')
+
+
+def _is_statable(link: Link) -> bool:
+    """An element or a symbol, as opposed to the name of a type."""
+    return link.concept.element or link.concept.symbol is not None
