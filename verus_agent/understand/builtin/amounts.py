@@ -1,0 +1,135 @@
+"""The numbers of a clause that may be facts, each with the comparison that goes with it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from verus_agent.understand.builtin import english
+from verus_agent.understand.builtin.english import COMPARISONS, Mark
+from verus_agent.understand.builtin.turn import Turn
+from verus_agent.understand.quantities import DATE, Quantity
+
+_SUFFIXES = {Mark.OR_MORE: ">=", Mark.OR_LESS: "=<"}
+_END_WORDS = {"max": "=<", "maximum": "=<", "min": ">=", "minimum": ">="}
+_DATE_WORDS = {"before": "<", "after": ">", "by": "=<", "until": "=<"}
+_SKIPPED = english.words("about around roughly approximately exactly just only the a an well")
+_CHANGES = english.words("another extra additional lose lost gain gained add added increase reduce raise cut drop")
+_EXAMPLES = re.compile(r"(?:\w+ ){0,2}(?:example|scenario|option|way|combination|situation|possibilit|alternative)")
+_SHOW = re.compile(r"\b(?:show|give|list|generate|suggest|find|draw up|come up with|see)(?: me| us)?(?: just)?$")
+
+
+@dataclass(frozen=True)
+class Amount:
+    bounds: tuple[tuple[str, Quantity], ...]
+    """One value with `=`, or one or two limits."""
+    place: int
+    tokens: frozenset[int]
+    relative: bool = False
+    """It is a change to a value, as in "two more"."""
+
+    @property
+    def quantity(self) -> Quantity:
+        return self.bounds[-1][1]
+
+    @property
+    def first(self) -> int:
+        return min(self.tokens)
+
+    @property
+    def last(self) -> int:
+        return max(self.tokens)
+
+
+def find_amounts(turn: Turn, span: range) -> list[Amount]:
+    amounts: list[Amount] = []
+    for amount in _single_amounts(turn, span):
+        if amounts and (both := _range(turn, amounts[-1], amount)):
+            amounts[-1] = both
+        else:
+            amounts.append(amount)
+    return amounts
+
+
+def example_count(turn: Turn, span: range) -> int | None:
+    """The place of the number in "show me three examples"."""
+    for index in span:
+        quantity = turn.tokens[index].quantity
+        if quantity and quantity.unit is None and isinstance(quantity.value, int):
+            following = " ".join(turn.at(index + step).word for step in (1, 2, 3))
+            if _EXAMPLES.match(following) or _SHOW.search(turn.grammar(range(span.start, index))):
+                return index
+    return None
+
+
+def no_facts(turn: Turn, span: range) -> set[int]:
+    """The numbers that only count examples or are part of a unit ("per 1,000")."""
+    return {i for i in span if turn.tokens[i].quantity and turn.at(i - 1).word == "per"} | (
+        {count} if (count := example_count(turn, span)) is not None else set()
+    )
+
+
+def _single_amounts(turn: Turn, span: range) -> Iterator[Amount]:
+    skipped = turn.named | no_facts(turn, span)
+    for index in span:
+        if (quantity := turn.tokens[index].quantity) is None or index in skipped:
+            continue
+        sign, words = _comparison(turn, index, quantity)
+        after, before = turn.at(index + 1), turn.at(index - 1)
+        relative = sign == "=" and bool(
+            (after.comparative and turn.at(index + 2).word != "than")
+            or after.word in ("extra", "additional")
+            or before.word in _CHANGES
+        )
+        yield Amount(((sign, quantity),), index, frozenset({index, *words}) - turn.named | {index}, relative)
+
+
+def _comparison(turn: Turn, index: int, quantity: Quantity) -> tuple[str, set[int]]:
+    """The sign that the words around a number give it, and those words."""
+    at = index - 1
+    while turn.at(at).word in _SKIPPED:
+        at -= 1
+    before = turn.at(at)
+    if before.mark in COMPARISONS and at not in turn.named:
+        return before.mark.value, {at}
+    if before.word == "within":
+        return "=<", {at}
+    if before.word == "than":
+        for back in (1, 2, 3):
+            if (direction := turn.at(at - back).comparative) in ("min", "max"):
+                return ">" if direction == "max" else "<", {at, at - back}
+    if quantity.unit == DATE and before.word in _DATE_WORDS:
+        return _DATE_WORDS[before.word], {at}
+    for at in range(index + 1, index + 4):
+        after = turn.at(at)
+        ends = not (turn.at(at + 1).lexical or turn.at(at + 1).number)
+        if after.mark in _SUFFIXES:
+            return _SUFFIXES[after.mark], {at}
+        if after.mark in (Mark.AT_MOST, Mark.AT_LEAST) and ends and turn.at(at + 1).word not in _SKIPPED:
+            return after.mark.value, {at}
+        if after.word in _END_WORDS and ends and at not in turn.named:
+            return _END_WORDS[after.word], {at}
+        if not after.lexical:
+            break
+    return "=", set()
+
+
+def _range(turn: Turn, low: Amount, high: Amount) -> Amount | None:
+    """Two amounts as the two ends of one: "between 1 and 5", "1 to 5", "over 1 but under 5"."""
+    gap = range(low.last + 1, high.first)
+    said = [turn.tokens[index].word for index in gap]
+    (low_sign, start), (high_sign, end) = low.bounds[0], high.bounds[0]
+    if len(low.bounds) > 1 or start.weak != end.weak or (start.unit and end.unit and start.unit != end.unit):
+        return None
+    opener = turn.at(low.first - 1).word
+    if low_sign == high_sign == "=" and (said == ["to"] or (said == ["and"] and opener == "between")):
+        low_sign, high_sign = ">=", "=<"
+        if not isinstance(start.value, str) and not isinstance(end.value, str):
+            if start.value > end.value:
+                return None
+            if turn.text[end.end - 1] in "kK" and start.value * 1000 < end.value:
+                start = replace(start, value=start.value * 1000)
+    elif said not in (["and"], ["but"]) or {low_sign.strip("="), high_sign.strip("=")} != {"<", ">"}:
+        return None
+    unit = start.unit or end.unit
+    bounds = ((low_sign, replace(start, unit=unit)), (high_sign, replace(end, unit=unit)))
+    return Amount(bounds, low.place, low.tokens | high.tokens | set(gap))

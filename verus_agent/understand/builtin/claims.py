@@ -1,0 +1,206 @@
+"""The atomic statements of a clause: which term, which value, and which words say so."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from verus_agent.logic import Symbol, Value
+from verus_agent.logic.terms import spell_fact, spell_value, split_term
+from verus_agent.understand.builtin import english
+from verus_agent.understand.builtin.arguments import Binding, bind, element_lists
+from verus_agent.understand.builtin.english import Mark
+from verus_agent.understand.builtin.links import SURE, Link
+from verus_agent.understand.builtin.placing import Placement
+from verus_agent.understand.builtin.turn import Doubt, Turn
+
+MARGIN = 0.1
+_WISHES = english.words("want wanted like love hope hoping wish apply applying looking trying need interested")
+
+
+@dataclass(frozen=True)
+class Claim:
+    symbol: Symbol
+    binding: Binding
+    value: Value
+    place: int
+    """The token that it hangs on."""
+    tokens: frozenset[int]
+    sign: str = "="
+    either: bool = False
+    """It is an alternative to the claim before it."""
+    doubts: tuple[Doubt, ...] = ()
+    other: str | None = None
+    """A term that stands in place of the value."""
+
+    @property
+    def term(self) -> str:
+        return self.binding.term(self.symbol)
+
+    @property
+    def plain(self) -> bool:
+        """Whether it can stand as a fact, rather than as a condition."""
+        return self.sign == "=" and not (self.other or self.binding.free) and split_term(self.term) is not None
+
+    @property
+    def formula(self) -> str:
+        if isinstance(self.value, bool) and not self.other:
+            return spell_fact(self.term, self.value)
+        return f"{self.term} {self.sign} {self.other or spell_value(self.value)}"
+
+
+@dataclass
+class ClaimReader:
+    """Reads one stretch of a turn, leaving out the tokens that are `taken`."""
+
+    turn: Turn
+    span: range
+    taken: set[int] = field(default_factory=set)
+    free: str | None = None
+    """A type that the question asks about, so that its argument stays open."""
+
+    def read(self, placements: list[Placement]) -> list[Claim]:
+        self.taken = set(self.taken)
+        self._stating = self.turn.clause_of(self.span.start).mood == "state"
+        claims = self._keep(claim for placement in placements for claim in self._numbers(placement))
+        for mention in self._open_mentions():
+            link, doubts = self._choose(mention)
+            if link and link.concept.symbol:
+                claims += self._keep(self._predicate(link, link.concept.symbol, doubts))
+        claims += self._keep(self._same())
+        # What is a value goes first, so that it can take the other elements as its arguments.
+        lists = element_lists(self.turn, self.span)
+        for listed in sorted(lists, key=lambda each: not self.turn.vocabulary.giving(each.type)):
+            for mention in listed.mentions:
+                link, doubts = self._choose(mention)
+                if link and link.concept.element and not link.tokens & self.taken:
+                    either = listed.either and mention is not listed.mentions[0]
+                    claims += self._keep(self._element(link, listed.tokens, either, doubts))
+        return sorted(claims, key=lambda claim: claim.place)
+
+    def _keep(self, claims: Iterator[Claim]) -> list[Claim]:
+        kept = list(claims)
+        self.taken.update(*(claim.tokens for claim in kept))
+        return kept
+
+    def _open_mentions(self) -> Iterator[Link]:
+        return (each for each in self.turn.mentions if each.first in self.span and not each.tokens & self.taken)
+
+    def _bound(self, claim: Claim, without: frozenset[int] = frozenset()) -> Iterator[Claim]:
+        """A claim once for each way to fill its symbol's arguments."""
+        bindings = bind(self.turn, claim.symbol, claim.place, self.free, without)
+        for binding in bindings:
+            place = binding.place if len(bindings) > 1 and binding.place is not None else claim.place
+            tokens, either = claim.tokens | binding.tokens, claim.either or binding.either
+            yield replace(claim, binding=binding, place=place, tokens=tokens, either=either)
+
+    def _numbers(self, placement: Placement) -> Iterator[Claim]:
+        amount, link = placement.amount, placement.link
+        tokens = amount.tokens | (link.tokens if link and self.turn.standing(link) == 1 else frozenset())
+        for (sign, _), value in zip(amount.bounds, placement.values, strict=True):
+            claim = Claim(placement.symbol, Binding(), value, amount.place, tokens, sign, doubts=placement.doubts)
+            yield from self._bound(claim)
+
+    def _choose(self, mention: Link) -> tuple[Link | None, tuple[Doubt, ...]]:
+        """The predicate or element that some words state, if that is about their best reading."""
+        rivals = self.turn.rivals(mention)
+        scored = sorted(
+            ((self._preference(link), link) for link in rivals if link.concept.element or link.concept.predicate),
+            key=lambda pair: -pair[0],
+        )
+        if not scored or scored[0][1].fit < max(link.fit for link in rivals) - 2 * MARGIN:
+            return None, ()
+        score, best = scored[0]
+        said = self.turn.quote(best.tokens)
+        veto = (best.first, best.concept.name)
+        tied = len(scored) > 1 and score - scored[1][0] < MARGIN
+        if best.fit < SURE or (tied and best.fit < 2 * SURE):
+            if not any(self.turn.unknown(index) and index in self.turn.guessed for index in best.tokens) and (
+                best.fit < SURE or self._names_a_kind(rivals)
+            ):
+                return None, ()
+            return best, (Doubt(f'I am not sure what "{said}" stands for in these rules.', veto),)
+        return best, (Doubt(f'"{said}" can mean more than one thing here.', veto),) if tied else ()
+
+    def _names_a_kind(self, rivals: list[Link]) -> bool:
+        return any(not (link.concept.element or link.concept.predicate) for link in rivals)
+
+    def _preference(self, link: Link) -> float:
+        """A statement is more often of an input, and a question about an outcome."""
+        concept, turn = link.concept, self.turn
+        carriers = [concept.symbol] if concept.symbol else turn.vocabulary.giving(concept.type or "")
+        asking = turn.clause_of(link.first).mood == "ask"
+        fitting = any((each.role != "input") == asking for each in carriers)
+        awaited = turn.awaited in carriers
+        near = concept.element and any(self._support(symbol, link) > 0.3 for symbol in carriers)
+        return link.fit + 0.15 * fitting + 0.3 * awaited + 0.3 * near
+
+    def _predicate(self, link: Link, symbol: Symbol, doubts: tuple[Doubt, ...]) -> Iterator[Claim]:
+        if self._stating and symbol.role != "input" and not self._asserts(link):
+            return
+        yield from self._bound(Claim(symbol, Binding(), not link.opposite, link.last, link.tokens, doubts=doubts))
+
+    def _asserts(self, link: Link) -> bool:
+        """Whether words for an outcome say that it holds, rather than wish for it or merely name it."""
+        before = [index for index in self.turn.segment(link.first) if index < link.last]
+        stated = self.turn.has(before[-4:], english.BE | english.words("get got gets must not"))
+        owned = self.turn.at(link.first - 1).word in english.OWNING and len(link.tokens) == 1
+        return link.fit >= 0.7 and stated and not owned and not self.turn.has(before, _WISHES)
+
+    def _element(self, link: Link, listed: frozenset[int], either: bool, doubts: tuple[Doubt, ...]) -> Iterator[Claim]:
+        vocabulary, name, kind = self.turn.vocabulary, link.concept.name, link.concept.type or ""
+        carriers = [each for each in vocabulary.giving(kind) if not self.turn.vetoed(link.first, each.name)]
+        if not carriers and kind not in vocabulary.people and len(sets := vocabulary.sets_of(kind)) == 1:
+            binding = Binding((spell_value(name),))
+            yield Claim(sets[0], binding, not link.opposite, link.first, link.tokens, "=", either, doubts)
+            return
+        ranked = sorted(((self._carries(each, link), each) for each in carriers), key=lambda pair: -pair[0])
+        if not ranked or ranked[0][0] < 0:
+            return
+        score, symbol = ranked[0]
+        if len(ranked) > 1 and score - ranked[1][0] < MARGIN:
+            options = " or ".join(vocabulary.label(each) for _, each in ranked[:2])
+            doubts = (*doubts, Doubt(f'Is "{self.turn.quote(link.tokens)}" {options}?', (link.first, symbol.name)))
+        names = (each for each in self.turn.links if each.concept.symbol is symbol and self.turn.standing(each) == 1)
+        named = [
+            each.tokens for each in names if self.turn.together(each.first, link.first) and each.first in self.span
+        ]
+        sign = "~=" if link.opposite else "="
+        claim = Claim(symbol, Binding(), name, link.first, link.tokens.union(*named), sign, either, doubts)
+        yield from self._bound(claim, listed)
+
+    def _carries(self, symbol: Symbol, link: Link) -> float:
+        """How likely an element is to be this symbol's value."""
+        bindings = bind(self.turn, symbol, link.first, self.free, link.tokens)
+        missing = set(bindings[0].free.values()) - {self.free}
+        if missing and symbol.role == "table":
+            return -1.0
+        before = self.turn.at(link.first - 1 - (self.turn.at(link.first - 1).mark is Mark.ARTICLE))
+        directed = before.word in ("from", "to") and self.turn.vocabulary.says(symbol, english.ENDS[before.word])
+        asked_about = self.free in bindings[0].free.values()
+        prior = 0.15 * (symbol.role == "input") + 0.5 * (self.turn.awaited is symbol) + 0.5 * asked_about
+        prior += 0.15 * bool(bindings[0].tokens) - 0.1 * (symbol.role == "table")
+        return 0.3 + self._support(symbol, link) + 0.5 * directed + prior - 0.2 * bool(missing)
+
+    def _support(self, symbol: Symbol, link: Link) -> float:
+        """How strongly a symbol is named close to an element."""
+        names = (each for each in self.turn.links if each.concept.symbol is symbol and not each.tokens & link.tokens)
+        gaps = ((each.fit, min(self.turn.distance(i, link.first) for i in each.tokens)) for each in names)
+        return max((fit / (1 + 0.5 * gap) for fit, gap in gaps), default=0.0)
+
+    def _same(self) -> Iterator[Claim]:
+        """ "A and B have the same X", or "A has the same X as B"."""
+        cue = next((i for i in self.span if self.turn.tokens[i].word in ("same", "different", "together")), None)
+        if cue is None:
+            return
+        elements = [each for each in self._open_mentions() if each.concept.element and each.fit >= SURE]
+        if len(elements) != 2 or elements[0].concept.type != elements[1].concept.type:
+            return
+        able = [s for s in self.turn.vocabulary.symbols if s.arguments == (elements[0].concept.type,)]
+        links = [each for each in self.turn.links if each.concept.symbol in able and each.first == cue + 1]
+        link = max(links, key=lambda each: each.fit, default=None)
+        inputs = [each for each in able if each.role == "input" and each.result in self.turn.vocabulary.elements]
+        symbol = link.concept.symbol if link else inputs[0] if len(inputs) == 1 else None
+        if symbol and symbol.result != "Bool":
+            one, other = (Binding((spell_value(each.concept.name),)) for each in elements)
+            tokens = frozenset({cue}).union(*(each.tokens for each in (*elements, link) if each))
+            sign = "~=" if self.turn.tokens[cue].word == "different" else "="
+            yield Claim(symbol, one, "", cue, tokens, sign, other=other.term(symbol))

@@ -1,0 +1,85 @@
+"""Turns that lean on the conversation: a bare yes or no, taking a fact back, starting over, "what about B?"."""
+
+import re
+
+from verus_agent.logic import Step
+from verus_agent.logic.terms import spell_value, split_term, symbols_in, terms_in
+from verus_agent.understand.builtin import english
+from verus_agent.understand.builtin.arguments import Binding
+from verus_agent.understand.builtin.claims import Claim
+from verus_agent.understand.builtin.english import Mark
+from verus_agent.understand.builtin.links import SURE
+from verus_agent.understand.builtin.turn import Turn
+
+RESET = re.compile(
+    r"\b(?:start (?:all )?(?:over|again|afresh|fresh|from scratch)|reset|restart|begin again|clean slate|new case"
+    r"|(?:forget|clear|erase|delete|wipe) (?:about )?(?:everything|it all|all\b|what i (?:said|told you)))"
+)
+SOCIAL = re.compile(
+    r"\b(?:what (?:else )?can (?:i ask|you do|you help)|what do you know(?: about me| so far|$)|who are you"
+    r"|what have i (?:told|said)|what did i (?:tell|say)|how does this work)|^(?:\w+ )?(?:help|bye|goodbye|cheers)$"
+)
+_ECHO = re.compile(r"(?:i|we|it|he|she|they|there) (?:am|is|are|was|were|do|does|did|have|has|will)( not| never)?$")
+
+
+def short_reply(turn: Turn) -> list[Claim]:
+    """What a "yes", "no", "I do" or "none" that opens the turn says about the term that the assistant asked for."""
+    symbol, parts = turn.awaited, split_term(turn.conversation.asking or "")
+    if symbol is None or parts is None or not turn.tokens:
+        return []
+    opening = [index for index in turn.segment(0) if turn.tokens[index].mark is not Mark.STOP]
+    words = [turn.tokens[index].word for index in opening]
+    if not words:
+        return []
+    alone = not any(turn.tokens[index].content or turn.tokens[index].number for index in opening[1:])
+    echo = _ECHO.match(" ".join(words))
+    if echo:
+        value, tokens = not echo[1], opening
+    elif words[0] in english.YES or (words[0] in english.NO and (alone or turn.at(1).mark is Mark.PRONOUN)):
+        value, tokens = words[0] in english.YES and words[1:2] != ["not"], opening if alone else opening[:1]
+    else:
+        return []
+    binding = Binding(tuple(map(spell_value, parts[1])))
+    if symbol.result == "Bool":
+        return [Claim(symbol, binding, value, 0, frozenset(tokens))]
+    nothing = not value and turn.vocabulary.numeric(symbol) and not any(token.number for token in turn.tokens)
+    if nothing and turn.vocabulary.bounds[symbol.name][0] <= 0 and not turn.vocabulary.is_age(symbol):
+        return [Claim(symbol, binding, 0, 0, frozenset(tokens))]
+    return []
+
+
+def taken_back(turn: Turn, span: range) -> list[str]:
+    """The known terms that "forget my X" names. A bare "forget that" names those of the last turn."""
+    situation = turn.conversation.situation
+    known = list(dict.fromkeys([*situation.facts, *(term for each in situation.conditions for term in terms_in(each))]))
+    links = [link for link in turn.links if link.first in span and link.fit >= SURE and turn.standing(link) == 1]
+    if not links and not any(turn.tokens[index].content for index in span) and turn.conversation.turns:
+        turn = Turn(turn.conversation.turns[-1], turn.lexicon, turn.conversation)
+        values = {token.quantity.value for token in turn.tokens if token.quantity}
+        numbers = [term for term, value in situation.facts.items() if not isinstance(value, bool) and value in values]
+        return list(dict.fromkeys(numbers + taken_back(turn, range(len(turn.tokens))))) if turn.named else numbers
+    symbols = {link.concept.name for link in links if link.concept.symbol}
+    elements = {link.concept.name for link in links if link.concept.element}
+
+    def named(term: str) -> bool:
+        name, arguments = split_term(term) or ("", ())
+        if arguments and elements:
+            return bool(elements & set(arguments)) and (name in symbols or not symbols)
+        return name in symbols or situation.facts.get(term) in elements
+
+    return [term for term in known if named(term)]
+
+
+def with_other_element(turn: Turn, span: range) -> tuple[list[Step], set[int]]:
+    """The last question with another element in place of the one it named, and the words that name the new one."""
+    mentions = [each for each in turn.mentions if each.first in span and each.fit >= SURE]
+    if len(mentions) != 1 or not mentions[0].concept.element or len(turn.conversation.question) != 1:
+        return [], set()
+    concept, step = mentions[0].concept, turn.conversation.question[0]
+    siblings = "|".join(re.escape(spell_value(each)) for each in turn.vocabulary.elements[concept.type or ""])
+    sibling = re.compile(rf"(?<![\w'])(?:{siblings})(?![\w'(])")
+    texts = {key: text for key in ("term", "formula") if (text := getattr(step.query, key)) and symbols_in(text)}
+    if len({found for text in texts.values() for found in sibling.findall(text)}) != 1:
+        return [], set()
+    update = {key: spell_value(concept.name).join(sibling.split(text)) for key, text in texts.items()}
+    return [step.model_copy(update={"query": step.query.model_copy(update=update)})], set(mentions[0].tokens)

@@ -1,0 +1,198 @@
+"""Questions for the least or the most of something, and for what reaches it."""
+
+from dataclasses import replace
+
+from verus_agent.logic import Symbol
+from verus_agent.understand.builtin import english, thesaurus
+from verus_agent.understand.builtin.amounts import find_amounts
+from verus_agent.understand.builtin.arguments import Binding, element_lists
+from verus_agent.understand.builtin.claims import Claim
+from verus_agent.understand.builtin.english import Mark
+from verus_agent.understand.builtin.formulas import variables
+from verus_agent.understand.builtin.goals import Goal
+from verus_agent.understand.builtin.open_questions import about_members, counting, has_value
+from verus_agent.understand.builtin.question import Draft, Stretch, draft
+from verus_agent.understand.builtin.turn import Doubt, Turn
+
+_MORE_IS_BETTER = thesaurus.GAIN - {"pay"} | english.words("discount refund bonus score benefit grant payout award")
+_LESS_IS_BETTER = thesaurus.COST | english.words("fine penalty risk tax delay wait premium interest")
+_BARE = english.words("most least max min maximum minimum fewest")
+_MUST = r"\b(?:must|need|needs|have to|has to|required|should)\b"
+_CAN = r"\b(?:can|could|may|allowed|permitted)\b"
+
+
+def find_extreme(turn: Turn, span: range) -> tuple[int, str] | None:
+    """The word that asks for an extreme, and which one: `min`, `max`, `best` or `worst`."""
+    limits = set[int]().union(*(amount.tokens for amount in find_amounts(turn, span)))
+    for index in span:
+        token, after = turn.tokens[index], turn.at(index + 1)
+        if index in limits or turn.in_name(index):
+            continue
+        if token.mark in (Mark.AT_MOST, Mark.AT_LEAST) and token.word.startswith("at "):
+            return index, "max" if token.mark is Mark.AT_MOST else "min"
+        chooses = token.comparative and turn.at(span.start).word in ("which", "what", "who")
+        direction = token.superlative or (token.comparative if chooses and not turn.has(span, {"than"}) else None)
+        if direction and english.DEGREES.get(after.word) == "min" and token.word in ("most", "least"):
+            return index, "min" if direction == "max" else "max"
+        if direction:
+            return index, direction
+    return None
+
+
+def extreme(question: Stretch) -> Draft | None:
+    turn = question.turn
+    found = find_extreme(turn, question.span)
+    if found is None:
+        return _threshold(question)
+    place, direction = found
+    numeric, asks_amount = turn.vocabulary.numeric, question.says(r"\bhow (?:many|much|\w+)\b")
+    token = turn.tokens[place]
+    own_measure = not (token.mark or token.word in _BARE) or turn.at(place + 1).word in english.DEGREES
+    report = _reported(question, place) if own_measure or not asks_amount else None
+    after = range(place, question.span.stop)
+    goal = question.goal(numeric, after, True, report) if own_measure or not asks_amount else None
+    goal = goal or question.goal(numeric, None, True, report)
+    if counted := _most_members(question, place, direction, goal):
+        return counted
+    if goal is None and direction in ("best", "worst"):
+        return None
+    if goal is None or (goal.evidence < 0.7 and _names_a_grade(question, place)):
+        return None
+    if report is None:
+        report = _qualified_noun(question, place, goal)
+    result = _optimum(question, goal, report, _direction(turn, direction, goal.symbol))
+    if result:
+        result.used.add(place)
+    return result
+
+
+def _optimum(question: Stretch, goal: Goal, report: Goal | None, direction: str | None) -> Draft | None:
+    if direction is None:
+        return None
+    if goal.bindings[0].free or len(goal.bindings) > 1:
+        return _best_element(question, goal, direction)
+    premises = [claim for claim in question.claims(goal, report) if not claim.binding.free or claim.value is not True]
+    if report:
+        own = [claim for claim in premises if claim.term == report.term]
+        premises = [replace(claim, either=True) if claim in own[1:] else claim for claim in premises]
+    allowed = question.permission(premises, goal.symbol)
+    found = draft(
+        premises + allowed, [goal, report], task="optimize", term=goal.term, direction=direction,
+        report=report.term if report else None,
+    )  # fmt: skip
+    if report and report.bindings[0].free:
+        found.doubts.append(Doubt("Who or what is that about?", unreadable=True))
+    return replace(found, simple=not allowed and not premises)
+
+
+def _best_element(question: Stretch, goal: Goal, direction: str) -> Draft | None:
+    """ "Which X has the most Y?", where no symbol holds the chosen X: one is declared for this question."""
+    if len(goal.symbol.arguments) != 1:
+        return None
+    kind = goal.symbol.arguments[0]
+    name = f"chosen_{kind.lower()}"
+    chosen = Symbol(name=name, result=kind)
+    asks_which = question.head_type() is not None or question.type_after(min(goal.tokens, default=0)) is not None
+    among = [
+        Claim(chosen, Binding(), link.concept.name, link.first, link.tokens, either=number > 0)
+        for listed in element_lists(question.turn, question.span)
+        if listed.type == kind and len(goal.bindings) > 1
+        for number, link in enumerate(listed.mentions)
+    ]
+    premises = [claim for claim in question.claims(goal) if not claim.binding.free or claim.value is not True]
+    found = draft(
+        premises + among, [goal], task="optimize", term=f"{goal.symbol.name}({name}())", direction=direction,
+        report=f"{name}()" if asks_which or among else None, symbols=(f"[the {kind.lower()}] {name} : () -> {kind}",),
+    )  # fmt: skip
+    return replace(found, simple=False, personal=True)
+
+
+def _reported(question: Stretch, place: int) -> Goal | None:
+    """What is asked for ahead of the extreme: the X of "which X gives the lowest Y?"."""
+    turn, start = question.turn, question.wh
+    if start is None or start >= place - 1:
+        return None
+    if turn.at(start + 1).word in english.BE and not any(turn.tokens[i].content for i in range(start, place)):
+        lists = element_lists(turn, range(0, len(turn.tokens)))
+        among = next((each for each in lists if len(each.mentions) > 1), None)
+        return _selector(question, among.type) if among else None
+    found = question.goal(has_value, range(start, place), True)
+    if (
+        found
+        and turn.vocabulary.numeric(found.symbol)
+        and not question.goal(turn.vocabulary.numeric, range(place, question.span.stop), True, found)
+    ):
+        return None
+    return found if found and (found.tokens & turn.named) else None
+
+
+def _qualified_noun(question: Stretch, place: int, goal: Goal) -> Goal | None:
+    """The X of "the cheapest X", or of "of the Xs, which is cheapest?"."""
+    turn = question.turn
+    stop = min(place + 3 + (turn.at(place + 1).word in english.DEGREES), question.span.stop)
+    nouns = range(place + 1, next((i for i in range(place + 1, stop) if not turn.tokens[i].lexical), stop))
+    chosen = question.goal(lambda symbol: symbol.result in turn.vocabulary.elements, nouns, True, goal)
+    if chosen and chosen.tokens & turn.named:
+        return chosen
+    if question.says(r"\bwhich (?:one )?(?:is|has|would|gives|costs)\b"):
+        kinds = [link.concept.name for link in turn.links if link.concept.type and not link.concept.element]
+        kinds += [goal.symbol.arguments[0]] if goal.symbol.arguments else []
+        return next(filter(None, (_selector(question, kind) for kind in kinds)), None)
+    return None
+
+
+def _selector(question: Stretch, kind: str) -> Goal | None:
+    symbols = [symbol for symbol in question.turn.vocabulary.giving(kind) if not symbol.arguments]
+    return Goal(symbols[0], (Binding(),), frozenset(), 1.0) if len(symbols) == 1 else None
+
+
+def _names_a_grade(question: Stretch, place: int) -> bool:
+    """Whether "highest" is followed by a type's name. Elements have no order, so that has no answer."""
+    return question.turn.tokens[place].word in ("highest", "lowest") and question.type_after(place) is not None
+
+
+def _most_members(question: Stretch, place: int, direction: str, goal: Goal | None) -> Draft | None:
+    """ "The largest number of X", where X is a type and no symbol holds that number."""
+    turn = question.turn
+    counts = turn.at(place + 1).word == "number" or turn.tokens[place].word in ("most", "fewest")
+    head = question.head_type() if question.says(r"\bhow many\b") else question.type_after(place) if counts else None
+    if head is None or direction not in ("min", "max"):
+        return None
+    if goal and goal.evidence > 0.6 and not goal.bindings[0].free and goal.symbol.role != "table":
+        return None
+    inside, outside = about_members(question, *head)
+    if len(variables(inside)) != 1:
+        return None
+    found = draft(outside, inside, task="optimize", term=counting(head[0], inside), direction=direction)
+    found.used |= {place, *head[1]}
+    return replace(found, simple=False, personal=True)
+
+
+def _threshold(question: Stretch) -> Draft | None:
+    """ "How cheap can it get?", "how old must I be?", "how many can I have?": an extreme with no superlative."""
+    turn = question.turn
+    if question.wh is None or not turn.tokens[question.wh].word.startswith(("how", "what")):
+        return None
+    goal = question.goal(turn.vocabulary.numeric, None, True)
+    degree = english.DEGREES.get(turn.at(question.wh + 1).word) if turn.tokens[question.wh].word == "how" else None
+    if goal is None or (turn.tokens[question.wh].word == "what" and not question.says(_MUST)):
+        return None
+    if goal.symbol.role != "input" and not (degree and question.says(_CAN) and question.says(r"\b(?:get|be|go)\b")):
+        return None
+    if question.says(_MUST) and not question.says(_CAN):
+        direction = "min" if degree != "min" else "max"
+    elif question.says(_CAN):
+        direction = degree or "max"
+    else:
+        return None
+    found = _optimum(question, goal, None, direction)
+    return replace(found, simple=False) if found else None
+
+
+def _direction(turn: Turn, direction: str, symbol: Symbol) -> str | None:
+    if direction in ("min", "max"):
+        return direction
+    more = turn.vocabulary.says(symbol, _MORE_IS_BETTER)
+    if not more and not turn.vocabulary.says(symbol, _LESS_IS_BETTER):
+        return None
+    return "max" if more == (direction == "best") else "min"

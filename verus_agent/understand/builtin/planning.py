@@ -1,0 +1,263 @@
+"""One reading of a whole turn: its statements, its questions and how they nest, as a Plan with its doubts."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from verus_agent.logic import Intent, Plan, Step
+from verus_agent.logic.terms import symbols_in
+from verus_agent.models.classifier import classify
+from verus_agent.understand.builtin import dialogue, english
+from verus_agent.understand.builtin.claims import Claim
+from verus_agent.understand.builtin.clauses import Clause
+from verus_agent.understand.builtin.coverage import Coverage
+from verus_agent.understand.builtin.english import Mark
+from verus_agent.understand.builtin.extremes import extreme, find_extreme
+from verus_agent.understand.builtin.formulas import Gathered, tokens_of
+from verus_agent.understand.builtin.question import Draft, Stretch
+from verus_agent.understand.builtin.tasks import REMEDY, WHY, read_question
+from verus_agent.understand.builtin.turn import Doubt, Turn
+
+OFF_TOPIC = 0.5
+PLAINLY_NAMED = 0.7
+
+_GOES_ON = re.compile(r"^and\b|\b(?:then|in that case|that way|still)\b")
+_REFERS = english.words("that those then it there this")
+_SCOPING = english.words("for in with at on of under")
+
+
+@dataclass
+class Planner:
+    turn: Turn
+    doubts: list[Doubt] = field(default_factory=list)
+    simple: bool = True
+    """The turn has no structure that is easy to misread."""
+
+    def __post_init__(self) -> None:
+        self._stated, self._supposed = Gathered(self.turn), Gathered(self.turn)
+        self._suppositions: list[tuple[Clause, list[Claim]]] = []
+        self._steps: list[Step] = []
+        self._used: set[int] = set()
+        self._given: set[str] = set()
+        self._retracted: list[str] = []
+        self._intent: Intent | None = None
+        self._compare = self._follow_up = self._foreign = self._scene = False
+
+    def plan(self) -> Plan:
+        turn = self.turn
+        questions = list(self._questions())
+        self._read_statements([span for span, _ in questions])
+        for span, nests in questions:
+            self._read_question(Stretch(turn, span, frozenset(self._given)), nests)
+        for _, claims in self._suppositions:
+            self._supposed.add(claims).close_sets(claims)
+        known = turn.conversation.situation.subjects
+        coverage = Coverage(turn, self._used, self._given.union(*map(symbols_in, known))).check()
+        self.doubts += self._stated.doubts + self._supposed.doubts + coverage.doubts
+        self.simple &= coverage.complete and len(questions) <= 1 and not turn.guessed & self._used
+        plan = Plan(
+            stated=self._stated.situation,
+            supposed=self._supposed.situation,
+            retracted=tuple(self._retracted),
+            evidence=self._stated.evidence | self._supposed.evidence,
+            steps=tuple(self._steps),
+            compare=self._compare,
+            follow_up=self._follow_up,
+            unused=tuple(coverage.unused),
+        )
+        if self._foreign and not plan.steps:
+            self.doubts.clear()
+            return Plan(intent="off_topic", stated=plan.stated if not self._stated.doubts else Plan().stated)
+        return plan.model_copy(update={"intent": self._final_intent(plan)})
+
+    def _final_intent(self, plan: Plan) -> Intent:
+        if plan.steps:
+            return "ask"
+        if self._intent in ("why", "change"):
+            return self._intent
+        return "again" if self._intent == "again" or plan.supposed else "tell"
+
+    def _questions(self) -> Iterator[tuple[range, bool]]:
+        """The spans that ask something, and whether each only sets the scene for the next: "for the cheapest X"."""
+        turn = self.turn
+        for number, clause in enumerate(turn.clauses):
+            found = find_extreme(turn, clause.span)
+            if clause.mood != "ask":
+                asked_later = any(later.mood == "ask" for later in turn.clauses[number + 1 :])
+                if found and asked_later and turn.at(found[0] - 1).word == "the":
+                    words = turn.segment(found[0])
+                    yield range(words[0], words[-1] + 1), True
+                continue
+            start = found[0] - 2 if found else 0
+            scoped = found and turn.at(start).word in _SCOPING and turn.at(start + 1).word == "the"
+            if scoped and any(m.first in range(clause.span.start, start) for m in turn.mentions):
+                yield range(start, clause.span.stop), True
+                yield range(clause.span.start, start), False
+            else:
+                yield clause.span, False
+
+    def _read_statements(self, questions: list[range]) -> None:
+        turn = self.turn
+        stated = dialogue.short_reply(turn)
+        reply = tokens_of(stated)
+        for clause in turn.clauses:
+            if clause.mood == "retract":
+                self._retract(clause)
+            elif clause.mood != "ask":
+                claims = [
+                    claim
+                    for span in _around(clause.span, questions)
+                    for claim in Stretch(turn, span).claims(without=frozenset(reply))
+                    if not turn.unsure(claim.place)
+                ]
+                self._note(claims)
+                if clause.mood == "suppose":
+                    self._suppositions.append((clause, claims))
+                else:
+                    stated += claims
+        self._note(stated)
+        self._stated.add(stated).close_sets(stated)
+
+    def _retract(self, clause: Clause) -> None:
+        terms = dialogue.taken_back(self.turn, clause.span)
+        self._retracted += terms
+        if not terms:
+            self.doubts.append(Doubt("I could not tell which of your facts to forget.", unreadable=True))
+
+    def _note(self, claims: list[Claim]) -> None:
+        self._used |= tokens_of(claims)
+        self._given |= {claim.symbol.name for claim in claims}
+        self.simple &= not any(claim.either or claim.binding.free or claim.other for claim in claims)
+
+    def _read_question(self, question: Stretch, nests: bool) -> None:
+        turn, clause = self.turn, self.turn.clause_of(question.span.start)
+        self._follow_up |= _GOES_ON.search(turn.grammar(range(len(turn.tokens)))) is not None and not self._steps
+        if clause.elliptical and self._read_ellipsis(question):
+            return
+        found = extreme(question) if nests else read_question(question)
+        if found is None:
+            self._read_remainder(question, nests)
+        elif self._is_foreign(question, found):
+            self._foreign = True
+        else:
+            self._add(question, found, nests)
+
+    def _add(self, question: Stretch, found: Draft, nests: bool) -> None:
+        turn = self.turn
+        self._note(found.premises)
+        self._used |= found.used
+        self._given |= {name for step in found.steps for name in symbols_in(step.query.model_dump_json())}
+        self.doubts += found.doubts
+        self.simple &= found.simple and found.evidence >= PLAINLY_NAMED
+        self._compare |= found.compare
+        self._follow_up |= turn.clause_of(question.span.start).elliptical
+        general = (found.general or question.general) and not found.personal
+        general &= not (self._stated.situation and not turn.has(question.span, english.EVERY))
+        own = Gathered(turn).add(self._own_premises(question, found, general))
+        self.doubts += own.doubts
+        last = self._steps[-1] if self._steps else None
+        inside = last and last.query.task == "optimize" and (self._scene or turn.has(question.span, _REFERS))
+        for step in found.steps:
+            premises = last.own + own.situation if last and inside else own.situation
+            query = step.query.model_copy(update={"facts": premises.facts, "assume": premises.conditions})
+            within = (len(self._steps),) if inside else ()
+            general = last.general if last and inside else general
+            self._steps.append(step.model_copy(update={"query": query, "general": general, "within": within}))
+        self._scene = nests
+
+    def _own_premises(self, question: Stretch, found: Draft, general: bool) -> list[Claim]:
+        """The premises that hold for this question alone. Plain facts of the case are kept for its follow-ups."""
+        turn = self.turn
+        if general:
+            sentence = turn.clause_of(question.span.start).sentence
+            inner = [claim for clause, claims in self._suppositions if clause.sentence == sentence for claim in claims]
+            self._suppositions = [pair for pair in self._suppositions if pair[0].sentence != sentence]
+            return inner + found.premises
+        if sum(clause.mood == "ask" for clause in turn.clauses) > 1:
+            return found.premises
+        alternative = any(claim.either for claim in found.premises)
+        kept = [c for c in found.premises if c.plain and c.symbol.role == "input" and not alternative]
+        mine = [claim for claim in kept if turn.at(min(claim.tokens) - 1).word in ("my", "our")]
+        self._stated.add(mine)
+        self._suppositions.append((turn.clause_of(question.span.start), [c for c in kept if c not in mine]))
+        return [claim for claim in found.premises if claim not in kept]
+
+    def _read_ellipsis(self, question: Stretch) -> bool:
+        """ "And for B?", "what about 5?": the last question again, with something changed."""
+        turn = self.turn
+        if not turn.conversation.question:
+            return False
+        steps, used = dialogue.with_other_element(turn, question.span)
+        if steps and not question.placements:
+            self._steps += steps
+            self._used |= used
+            self._follow_up = True
+            return True
+        claims = question.claims()
+        rest = question.goal(lambda symbol: symbol.role != "input" and symbol is not turn.last_goal)
+        if not claims or any(c.symbol.role != "input" for c in claims) or (rest and rest.tokens - tokens_of(claims)):
+            return False
+        self._again(question, claims)
+        return True
+
+    def _again(self, question: Stretch, claims: list[Claim]) -> None:
+        self._note(claims)
+        self._suppositions.append((self.turn.clause_of(question.span.start), claims))
+        self._intent = "again"
+
+    def _read_remainder(self, question: Stretch, nests: bool) -> None:
+        """A question with no goal of its own is about the last answer, or about something else."""
+        turn = self.turn
+        unknown = [index for index in question.span if turn.unknown(index)]
+        named = any(index in turn.named and turn.tokens[index].content for index in question.span)
+        told = self._stated.situation or self._suppositions
+        if question.says(WHY) and told and not named:
+            self._steps.append(Step.model_validate({"query": {"task": "explain"}}))
+            self._used |= set(question.span)
+            self.simple = False
+        elif question.says(f"{WHY}|{REMEDY}") and not named and len(unknown) < 2:
+            self._intent = "why" if question.says(WHY) else "change"
+            self._used |= set(question.span)
+        elif unknown and not nests and (not named or self._off_topic(question) > OFF_TOPIC):
+            self._foreign = True
+        elif turn.conversation.question and not (unknown or named or nests or find_extreme(turn, question.span)):
+            self._again(question, question.claims())
+            self.simple = False
+        elif turn.clause_of(question.span.start).elliptical and (claims := question.claims()):
+            self._note(claims)
+            self._stated.add(claims)
+        elif not (self._steps and not named and not nests):
+            self._used |= set(question.span)
+            said = turn.quote(question.span)
+            self.doubts.append(Doubt(f'I could not tell what "{said}" asks for in these rules.', unreadable=True))
+
+    def _is_foreign(self, question: Stretch, found: Draft) -> bool:
+        """Whether a question only shares a word or two with the rules. If that is open, it is doubted."""
+        turn = self.turn
+        unknown = [index for index in question.span if turn.unknown(index) and index not in found.used]
+        if not unknown:
+            return False
+        understood = sum(turn.tokens[index].content or turn.tokens[index].number for index in found.used)
+        if self._off_topic(question) > OFF_TOPIC and (len(unknown) >= understood or found.evidence < PLAINLY_NAMED):
+            return True
+        head = question.wh is not None and question.wh + 1 in unknown and question.says(r"\b(?:what|which|how many)\b")
+        modified = any(index - 1 in found.used - tokens_of(found.premises) and turn.at(index - 1).content and
+                       turn.at(index + 1).mark in (Mark.STOP, Mark.PREPOSITION) and turn.at(index - 2).word in ("the", "my")
+                       and question.wh is not None and not turn.tokens[index].word.endswith(("ed", "ing", "ly"))
+                       for index in unknown)  # fmt: skip
+        examples = found.steps[0].query.task in ("expand", "relevance") and found.evidence >= PLAINLY_NAMED
+        if not examples and (head or modified or len(unknown) > understood or found.evidence < 0.5):
+            found.doubts.append(Doubt(f'I found nothing in the rules about "{turn.quote(unknown)}".'))
+        return False
+
+    def _off_topic(self, question: Stretch) -> float:
+        return dict(classify(self.turn.quote(question.span))).get("off_topic", 0.0)
+
+
+def _around(span: range, holes: list[range]) -> Iterator[range]:
+    """The parts of a span that lie outside the holes."""
+    start = span.start
+    for hole in sorted((each for each in holes if each.start in span), key=lambda each: each.start):
+        yield from filter(None, [range(start, hole.start)])
+        start = hole.stop
+    yield from filter(None, [range(start, span.stop)])

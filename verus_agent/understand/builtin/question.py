@@ -1,0 +1,166 @@
+"""What the readers of each kind of question share: the words to read, and the Draft that they give."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from verus_agent.logic import Query, Step, Symbol
+from verus_agent.understand.builtin import english
+from verus_agent.understand.builtin.arguments import Binding
+from verus_agent.understand.builtin.claims import Claim, ClaimReader
+from verus_agent.understand.builtin.english import Mark
+from verus_agent.understand.builtin.formulas import tokens_of
+from verus_agent.understand.builtin.goals import Goal, GoalFinder
+from verus_agent.understand.builtin.links import SURE
+from verus_agent.understand.builtin.placing import Placement, place_numbers
+from verus_agent.understand.builtin.polarity import with_polarity
+from verus_agent.understand.builtin.turn import Doubt, Turn
+
+_NOT_A_QUANTIFIER = english.words("way chance situation case scenario circumstances idea other more")
+
+
+@dataclass
+class Draft:
+    """One question, read: its Steps still lack the premises."""
+
+    steps: list[Step]
+    premises: list[Claim] = field(default_factory=list)
+    used: set[int] = field(default_factory=set)
+    doubts: list[Doubt] = field(default_factory=list)
+    compare: bool = False
+    simple: bool = True
+    """Nothing in it was supplied by guesswork."""
+    general: bool = False
+    personal: bool = False
+    """Its "every" or "any" ranges over a type within the case, so the case's facts stay."""
+    evidence: float = 1.0
+    """How plainly the words name what is asked."""
+
+
+def draft(premises: Sequence[Claim], parts: Iterable[Claim | Goal | None], **query: Any) -> Draft:
+    """A Draft of one Query, made of some claims and goals."""
+    found = [part for part in parts if part]
+    used = tokens_of(premises).union(*(part.tokens for part in found))
+    evidence = min((part.evidence for part in found if isinstance(part, Goal)), default=1.0)
+    doubts = [doubt for part in found for doubt in part.doubts]
+    return Draft([Step(query=Query(**query))], list(premises), used, doubts, evidence=evidence)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The words of a turn that are read as one statement or question."""
+
+    turn: Turn
+    span: range
+    given: frozenset[str] = frozenset()
+    """The symbols that the rest of the turn gives values."""
+
+    @cached_property
+    def placements(self) -> list[Placement]:
+        return place_numbers(self.turn, self.span)
+
+    @cached_property
+    def words(self) -> str:
+        return self.turn.grammar(self.span)
+
+    @cached_property
+    def wh(self) -> int | None:
+        """The place of the question word. None for a statement or a yes/no question."""
+        for index in self.span:
+            token = self.turn.tokens[index]
+            if token.mark is Mark.WH:
+                return None if token.word == "whether" else index
+            if token.content or token.number:
+                break
+        return None
+
+    @cached_property
+    def polar(self) -> bool:
+        """Whether it asks for yes or no."""
+        if self.wh is not None:
+            return False
+        opening = r"(?:(?:and|so|but|then|ok|okay|now|also|well|,) )*"
+        request = self.says(rf"^{opening}(?:can|could|would|will|do) you (?:please )?(?:show|give|tell|list|find|work|"
+                            r"calculate|compare|explain|know|suggest|figure|check)")  # fmt: skip
+        verb = r"(?:am|is|are|was|were|do|does|did|have|has|can|could|will|would|shall|should|may|might|must|any)\b"
+        return self.says(r"\b(?:whether|if)\b") or (not request and self.says(rf"^{opening}{verb}"))
+
+    @cached_property
+    def general(self) -> bool:
+        """Whether it is about the rules rather than about this person."""
+        turn = self.turn
+        sentence = turn.clause_of(self.span.start).sentence
+        words = [index for clause in turn.clauses if clause.sentence == sentence for index in clause.span]
+        if turn.has(words, english.SELF - {"me", "us"}):
+            return False
+        quantifiers = (i for i in words if turn.tokens[i].word in english.EVERY | english.ANY and i not in turn.named)
+        return self.says(r"\bin general\b") or any(
+            turn.at(index + 1).word not in _NOT_A_QUANTIFIER and not self._in_a_meaning(index) for index in quantifiers
+        )
+
+    def says(self, pattern: str) -> bool:
+        return re.search(pattern, self.words) is not None
+
+    def claims(
+        self, *goals: Goal | None, free: str | None = None, without: frozenset[int] = frozenset()
+    ) -> list[Claim]:
+        """The claims in the words that the goals leave."""
+        taken = set(without).union(*(goal.tokens for goal in goals if goal))
+        found = ClaimReader(self.turn, self.span, taken, free).read(self.placements)
+        return with_polarity(self.turn, self.span, found, taken)
+
+    def goal(
+        self,
+        wanted: Callable[[Symbol], bool],
+        span: range | None = None,
+        varying: bool = False,
+        apart: Goal | None = None,
+    ) -> Goal | None:
+        taken = frozenset[int]().union(
+            *(each.amount.tokens | (each.link.tokens if each.link else frozenset()) for each in self.placements),
+            apart.tokens if apart else (),
+        )
+        span = self.span if span is None else span
+        return GoalFinder(self.turn, span, taken, varying).find(wanted) if span else None
+
+    def head_type(self) -> tuple[str, frozenset[int]] | None:
+        """The type that "who", "which X" or "how many X" asks for, with the words that name it."""
+        turn = self.turn
+        start = self.span.start if self.wh is None else self.wh
+        if turn.tokens[start].word in ("who", "whom"):
+            taken = {name for symbol in turn.vocabulary.symbols for name in symbol.arguments}
+            people = turn.vocabulary.people or [name for name in turn.vocabulary.elements if {name} == taken]
+            return (people[0], frozenset()) if people else None
+        return self.type_after(start)
+
+    def type_after(self, start: int) -> tuple[str, frozenset[int]] | None:
+        """The type that the first noun after a place names."""
+        turn = self.turn
+        for index in range(start + 1, min(start + 6, self.span.stop)):
+            kinds = [k for k in turn.links if k.first == index and k.concept.type and not k.concept.element]
+            if kinds := [link for link in kinds if link.fit >= SURE and turn.standing(link, loosely=True) == 1]:
+                best = max(kinds, key=lambda link: link.worth)
+                return best.concept.name, best.tokens
+            if turn.tokens[index].person and turn.vocabulary.people:
+                return turn.vocabulary.people[0], frozenset({index})
+            if turn.tokens[index].content or turn.tokens[index].word in ("do", "does", "can", "will", "would"):
+                break
+        return None
+
+    def permission(self, claims: Sequence[Claim], goal: Symbol | None = None) -> list[Claim]:
+        """ "Can I X" means "is X allowed" where the KB has a symbol for being allowed. That claim, or none."""
+        if any(claim.symbol.role == "derived" for claim in claims) or (goal and goal.role != "input"):
+            return []
+        about = {goal.name} if goal else {claim.symbol.name for claim in claims}
+        symbol = self.turn.vocabulary.permission(about)
+        if symbol is None or symbol.name in self.given:
+            return []
+        return [Claim(symbol, Binding(), True, self.span.start, frozenset())]
+
+    def _in_a_meaning(self, index: int) -> bool:
+        """Whether a quantifier belongs to a predicate that is named near it, as in "everyone is X"."""
+        turn = self.turn
+        near = (m.concept.symbol for m in turn.mentions if m.concept.predicate and turn.together(m.first, index))
+        return any(symbol and turn.vocabulary.says(symbol, english.EVERY) for symbol in near)

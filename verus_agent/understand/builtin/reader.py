@@ -1,0 +1,107 @@
+"""A turn in, a Plan out: the best reading if nothing speaks against it, and otherwise a question with readings."""
+
+from typing import NamedTuple, get_args
+
+from verus_agent.logic import Conversation, KnowledgeBase, Plan, Task
+from verus_agent.models.classifier import classify
+from verus_agent.understand.builtin import dialogue
+from verus_agent.understand.builtin.english import Mark
+from verus_agent.understand.builtin.lexicon import lexicon_of
+from verus_agent.understand.builtin.newcomers import newcomers
+from verus_agent.understand.builtin.planning import Planner
+from verus_agent.understand.builtin.turn import Doubt, Turn
+
+MAX_CHARACTERS = 1500
+MAX_READINGS = 3
+SURE_OF_LABEL = 0.6
+
+
+class Reading(NamedTuple):
+    plan: Plan
+    confident: bool
+    """Every content word is accounted for and the structure is simple, so a language model would do no better."""
+
+
+def read(turn: str, kb: KnowledgeBase, conversation: Conversation) -> Reading:
+    """Read one turn with no generative model."""
+    if len(turn) > MAX_CHARACTERS:
+        message = f"Without a language model I can read {MAX_CHARACTERS:,} characters at a time. Please split it up."
+        return Reading(Plan(intent="unclear", message=message), False)
+    parsed = Turn(turn, lexicon_of(kb, conversation.elements), conversation)
+    if aside := _aside(parsed):
+        return aside
+    if added := newcomers(parsed):
+        elements = conversation.elements | {kind: conversation.elements.get(kind, ()) + added[kind] for kind in added}
+        parsed = Turn(turn, lexicon_of(kb, elements), conversation)
+    if _unmarked_question(parsed):
+        parsed = Turn(turn, parsed.lexicon, conversation, asks=True)
+    planner = Planner(parsed)
+    plan = planner.plan().model_copy(update={"elements": added})
+    if planner.doubts:
+        return Reading(_ask_back(parsed, plan, planner.doubts), False)
+    if plan.intent == "tell" and not (plan.stated or plan.retracted):
+        return Reading(_nothing_read(parsed, plan), False)
+    return Reading(plan, planner.simple and not added and plan.intent != "off_topic")
+
+
+def _aside(turn: Turn) -> Reading | None:
+    """A turn that is not about the case: a greeting, a request for help, a fresh start."""
+    words = " ".join(token.word for token in turn.tokens if token.mark not in (Mark.STOP, Mark.COMMA))
+    if not words:
+        return Reading(Plan(intent="unclear", message="I found no words in that."), False)
+    bare = not turn.named and not any(token.number for token in turn.tokens)
+    if dialogue.RESET.search(words) and not any(token.number for token in turn.tokens) and len(turn.named) < 2:
+        return Reading(Plan(intent="reset"), bare)
+    pleasantry = all(token.mark in (Mark.FILLER, Mark.STOP, Mark.COMMA) for token in turn.tokens)
+    if dialogue.short_reply(turn):
+        return None
+    if dialogue.SOCIAL.search(words) or pleasantry:
+        return Reading(Plan(intent="social"), bare)
+    label, probability = classify(turn.text)[0]
+    if bare and label == "social" and probability > SURE_OF_LABEL and not turn.awaited:
+        return Reading(Plan(intent="social"), False)
+    return None
+
+
+def _unmarked_question(turn: Turn) -> bool:
+    """Whether a turn with no sign of a question still asks one, as "cheapest option please" does."""
+    if any(clause.mood != "state" for clause in turn.clauses[-1:]) or any(c.mood == "ask" for c in turn.clauses):
+        return False
+    last = turn.segment(turn.clauses[-1].span[-1])
+    outcome = any(
+        m.first in last and m.concept.symbol and m.concept.symbol.role != "input" and m.fit > 0.7 for m in turn.mentions
+    )
+    likely = dict(classify(turn.text))
+    verbless = not any(turn.tokens[index].mark is Mark.AUX for index in last)
+    return outcome and verbless and sum(likely.get(task, 0.0) for task in get_args(Task)) > 1 - SURE_OF_LABEL
+
+
+def _ask_back(turn: Turn, best: Plan, doubts: list[Doubt]) -> Plan:
+    """The first doubt as a question, with the readings that the person could mean."""
+    readings: list[Plan] = []
+    plan, open_doubts, vetoes = best, doubts, turn.vetoes
+    for _ in range(MAX_READINGS):
+        says_something = plan.steps or plan.stated or plan.supposed
+        if says_something and plan not in readings and not any(doubt.unreadable for doubt in open_doubts):
+            readings.append(plan)
+        veto = next((doubt.veto for doubt in open_doubts if doubt.veto), None)
+        if veto is None:
+            break
+        vetoes |= {veto}
+        planner = Planner(Turn(turn.text, turn.lexicon, turn.conversation, turn.asks, vetoes))
+        plan, open_doubts = planner.plan().model_copy(update={"elements": best.elements}), planner.doubts
+    first = next((doubt for doubt in doubts if doubt.unreadable), doubts[0])
+    return Plan(intent="unclear", message=first.message, readings=tuple(readings), unused=best.unused)
+
+
+def _nothing_read(turn: Turn, plan: Plan) -> Plan:
+    if any(token.mark is Mark.UNSURE for token in turn.tokens):
+        return Plan(
+            intent="unclear", message="Then I cannot settle that. You can tell me other facts, or ask something else."
+        )
+    if turn.awaited:
+        label = turn.vocabulary.label(turn.awaited)
+        return Plan(intent="unclear", message=f"I could not read that as an answer about {label}.", unused=plan.unused)
+    if classify(turn.text)[0][0] == "off_topic":
+        return Plan(intent="off_topic")
+    return plan

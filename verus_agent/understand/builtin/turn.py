@@ -1,0 +1,207 @@
+"""A Turn: the person's words with their links and clauses, and the conversation that they belong to."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+from verus_agent.logic import Conversation, Symbol
+from verus_agent.logic.terms import symbols_in
+from verus_agent.models.classifier import embed
+from verus_agent.understand.builtin import english
+from verus_agent.understand.builtin.clauses import Clause, find_clauses, segment_ids
+from verus_agent.understand.builtin.english import Mark
+from verus_agent.understand.builtin.lexicon import Lexicon
+from verus_agent.understand.builtin.links import SURE, Link, best_cover, find_links
+from verus_agent.understand.builtin.tokens import Token, tokenize
+from verus_agent.understand.builtin.vocabulary import spaced
+
+Veto = tuple[int, str]
+"""A token, and the name of a concept that it is not to be read as."""
+
+_EDGE = Token("", 0, 0, Mark.STOP)
+_LISTING = (Mark.COMMA, Mark.AND, Mark.OR, Mark.ARTICLE)
+_IN_LISTS = english.OWNING | english.words("nor in on for")
+_CORRECTING = english.words("sorry oops actually meant mean wait correction typo mistake instead make now change")
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A reason not to answer yet. With a veto, reading the turn again gives the next best reading."""
+
+    message: str
+    veto: Veto | None = None
+    unreadable: bool = False
+    """The reading leaves out too much to be offered."""
+
+
+@dataclass
+class Turn:
+    text: str
+    lexicon: Lexicon
+    conversation: Conversation
+    asks: bool = False
+    vetoes: frozenset[Veto] = frozenset()
+    tokens: list[Token] = field(init=False)
+    links: list[Link] = field(init=False)
+    """Every candidate."""
+    mentions: list[Link] = field(init=False)
+    """The best links that do not overlap."""
+    clauses: list[Clause] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.vocabulary = self.lexicon.vocabulary
+        self.tokens = tokenize(self.text, self.lexicon.index.respell)
+        found = find_links(self.tokens, self.lexicon)
+        self.links = [link for link in found if not any(self.vetoed(i, link.concept.name) for i in link.tokens)]
+        self.mentions = best_cover(self.links, len(self.tokens))
+        self.named = {index for link in self.mentions if link.fit >= SURE for index in link.tokens}
+        """The tokens that are part of a name, whatever else they could be."""
+        self.guessed = {i for link in self.mentions for i in link.tokens if self.lexicon.index.guesses(self.tokens[i])}
+        """The tokens that only the embeddings linked."""
+        bound = self.named | self._inside_lists() | self._inside_ranges()
+        self._segments = segment_ids(self.tokens, bound)
+        self.clauses = find_clauses(self.tokens, bound, self.asks)
+
+    @cached_property
+    def awaited(self) -> Symbol | None:
+        """The symbol that the assistant has just asked for."""
+        return self.vocabulary.kb.symbol_of(self.conversation.asking or "")
+
+    @cached_property
+    def last_goal(self) -> Symbol | None:
+        """The symbol that the last question was about."""
+        queries = [step.query for step in self.conversation.question]
+        names = symbols_in(queries[-1].term or queries[-1].formula or "") if queries else ()
+        return self.vocabulary.kb.symbol(names[0]) if names else None
+
+    def vetoed(self, index: int, name: str) -> bool:
+        return (index, name) in self.vetoes
+
+    def at(self, index: int) -> Token:
+        """The token at a place, or a stop beyond either end."""
+        return self.tokens[index] if 0 <= index < len(self.tokens) else _EDGE
+
+    def quote(self, indices: Iterable[int]) -> str:
+        """The person's own words, from the first of these tokens to the last."""
+        chosen = sorted(indices)
+        return self.text[self.tokens[chosen[0]].start : self.tokens[chosen[-1]].end].strip(" ,.;:?!\n")
+
+    def grammar(self, span: Iterable[int]) -> str:
+        """The words of a span for matching cues, with `_` for each word of a name and `#` for each number."""
+        return " ".join(
+            "#" if token.number else "_" if index in self.named and token.content else token.word
+            for index in span
+            if (token := self.tokens[index]).mark is not Mark.STOP
+        )
+
+    def has(self, span: Iterable[int], words: Collection[str]) -> bool:
+        return any(self.tokens[index].word in words for index in span)
+
+    def clause_of(self, index: int) -> Clause:
+        return next(clause for clause in self.clauses if index < clause.span.stop or clause is self.clauses[-1])
+
+    def segment(self, index: int) -> list[int]:
+        return [each for each in self.clause_of(index).span if self._segments[each] == self._segments[index]]
+
+    def together(self, one: int, other: int) -> bool:
+        return self._segments[one] == self._segments[other]
+
+    def distance(self, one: int, other: int) -> float:
+        """How far apart two tokens are: small words count little, and numbers and breaks much."""
+        between = self.tokens[min(one, other) + 1 : max(one, other)]
+        steps = sum(2.0 if token.number else 1.0 if token.content else 0.25 for token in between)
+        return steps + 3 * abs(self._segments[one] - self._segments[other])
+
+    def rivals(self, mention: Link) -> list[Link]:
+        """The links on the same words, the mention itself among them."""
+        own = {index for index in mention.tokens if self.tokens[index].lexical} or set(mention.tokens)
+        return [link for link in self.links if own <= link.tokens <= own | self._small(link)]
+
+    def listed(self, one: Link, other: Link) -> bool:
+        """Whether two mentions are neighbours in a list of elements of one type."""
+        gap = range(one.last + 1, other.first)
+        alike = one.concept.element and other.concept.element and one.concept.type == other.concept.type
+        joined = any(self.tokens[index].mark in (Mark.COMMA, Mark.AND, Mark.OR) for index in gap)
+        plain = all(self.tokens[i].mark in _LISTING or self.tokens[i].word in _IN_LISTS for i in gap)
+        return alike and plain and (joined or self.has(gap, english.words("nor")))
+
+    def likeness(self, span: Iterable[int], symbol: Symbol) -> float:
+        """How alike in meaning some words of the turn and a symbol are."""
+        said, meant = embed([self.quote(span), symbol.meaning or symbol.name.replace("_", " ")])
+        return float(said @ meant)
+
+    def unknown(self, index: int) -> bool:
+        """Whether a token is a content word that neither the vocabulary nor the rules have."""
+        token = self.at(index)
+        return token.content and not token.person and index not in self.named and not self.lexicon.index.in_prose(token)
+
+    def unknown_after(self, index: int) -> bool:
+        """Whether the next content word of the segment is unknown."""
+        following = (each for each in self.segment(index) if each > index and self.tokens[each].content)
+        return self.unknown(next(following, -1))
+
+    def unsure(self, index: int) -> bool:
+        """Whether a token comes after "I don't know" in its segment."""
+        return any(self.tokens[each].mark is Mark.UNSURE for each in self.segment(index) if each < index)
+
+    def in_name(self, index: int) -> bool:
+        """Whether a word such as "minimum" is spelled out in the name that it is part of."""
+        holders = self.lexicon.holders.get(self.tokens[index].stem, ())
+        return any(
+            index in link.tokens and len(link.tokens) > 1 and link.fit >= SURE
+            for link in self.mentions
+            if link.concept in holders or self.tokens[index].word in english.SUPERLATIVES
+            if any(word.token.superlative or word.token.mark for word in link.concept.words if word.weight)
+        )
+
+    def standing(self, link: Link, loosely: bool = False) -> float:
+        """1 for a link that agrees with the best cover, and less for one whose words are better read otherwise."""
+        for mention in self.mentions:
+            if mention.tokens & link.tokens and mention.fit >= SURE and mention.concept is not link.concept:
+                outdone = mention.worth > link.worth + 0.45 or (mention.concept.element and mention.fit > link.fit)
+                if outdone and (not loosely or len(mention.tokens) > len(link.tokens) or mention.concept.element):
+                    return 0.5
+        return 1.0
+
+    def asked_for(self, link: Link) -> bool:
+        """Whether words come right after a question word, so that they name what is asked and not what is given."""
+        for index in reversed(range(self.clause_of(link.first).span.start, link.first)):
+            token = self.tokens[index]
+            if token.mark is Mark.WH or token.superlative:
+                return token.word not in ("why", "how come", "whether", "who")
+            if token.number or (token.mark is Mark.PREPOSITION and token.word != "of") or index in self.named:
+                break
+        return False
+
+    def corrects(self, index: int) -> bool:
+        return self.has(range(index), _CORRECTING | {"no"})
+
+    def revises(self, index: int) -> bool:
+        """Whether a token is in a correction, a supposition or a follow-up, where a bare number replaces a known one."""
+        clause = self.clause_of(index)
+        denies = any(token.mark is Mark.NOT for token in self.tokens)
+        return clause.mood == "suppose" or clause.elliptical or denies or self.has(clause.span, _CORRECTING)
+
+    def closeness(self, span: Iterable[int], symbol: Symbol) -> float:
+        """How alike in meaning some words are to a symbol, or to the closest of its values."""
+        names = [spaced(name).lower() for name in (symbol.name, *self.vocabulary.elements.get(symbol.result, ())[:50])]
+        said, *meant = embed([self.quote(span), symbol.meaning or names[0], *names])
+        return max(float(said @ each) for each in meant)
+
+    def _small(self, link: Link) -> set[int]:
+        return {index for index in link.tokens if not self.tokens[index].lexical}
+
+    def _inside_lists(self) -> set[int]:
+        pairs = (pair for pair in pairwise(self.mentions) if self.listed(*pair))
+        return {index for one, other in pairs for index in range(one.last + 1, other.first)}
+
+    def _inside_ranges(self) -> set[int]:
+        """The "and" of "between 1 and 5" and of "over 1 but under 5"."""
+        return {
+            index
+            for index, token in enumerate(self.tokens)
+            if token.word in ("and", "but") and self.at(index - 1).number
+            if (self.at(index - 2).word == "between" and self.at(index + 1).number)
+            or (self.at(index - 2).mark in english.COMPARISONS and self.at(index + 1).mark in english.COMPARISONS)
+        }

@@ -1,0 +1,146 @@
+"""What the reader works out about a KB's symbols and types, apart from the words for them."""
+
+import math
+import re
+from collections.abc import Mapping
+from functools import cached_property
+
+from verus_agent.logic import KnowledgeBase, Symbol
+from verus_agent.logic.terms import spell_term
+from verus_agent.understand.builtin import thesaurus
+from verus_agent.understand.builtin.tokens import stem, stems, tokenize
+from verus_agent.understand.units import DATE, kind, read_unit, unit_of
+
+SPEAKER = "You"
+"""The element that stands for the person, where the rules speak of several people."""
+
+_NUMBER = r"-?\d+(?:\.\d+)?"
+_PERMISSION = stems(thesaurus.ALLOWED | thesaurus.ELIGIBLE) - {stem("permit")}
+
+
+def spaced(name: str) -> str:
+    """An identifier as words: `Zone2_topRate` gives "Zone 2 top Rate"."""
+    return re.sub(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)", " ", name).strip()
+
+
+class Vocabulary:
+    """A KB's symbols and types, with the elements that a conversation has added."""
+
+    def __init__(self, kb: KnowledgeBase, added: Mapping[str, tuple[str, ...]]) -> None:
+        self.kb = kb
+        self.symbols = kb.symbols
+        self.elements = {
+            declared.name: tuple(dict.fromkeys(declared.elements + added.get(declared.name, ())))
+            for declared in kb.types
+            if declared.base is None
+        }
+        """The elements of each type that is not made of numbers."""
+        self.units = {symbol.name: self._unit(symbol) for symbol in kb.symbols if self.numeric(symbol)}
+        self.bounds = {name: self._bounds(name) for name in self.units}
+        self.stems = {
+            symbol.name: frozenset(token.stem for token in tokenize(f"{spaced(symbol.name)} {symbol.meaning}"))
+            for symbol in kb.symbols
+        }
+
+    def base(self, type_name: str) -> str:
+        declared = self.kb.type(type_name)
+        return declared.base if declared and declared.base else type_name
+
+    def numeric(self, symbol: Symbol) -> bool:
+        return self.base(symbol.result) in ("Int", "Real", "Date")
+
+    def label(self, symbol: Symbol) -> str:
+        """A symbol in plain words, for a message."""
+        return self.kb.note(symbol.name).label or symbol.meaning or spaced(symbol.name)
+
+    def says(self, symbol: Symbol, words: frozenset[str]) -> bool:
+        """Whether a symbol's name or meaning has one of these words."""
+        return not self.stems[symbol.name].isdisjoint(stems(words))
+
+    def giving(self, type_name: str) -> list[Symbol]:
+        return [symbol for symbol in self.symbols if symbol.result == type_name]
+
+    def selector(self, type_name: str) -> str | None:
+        """The term for the case's own element of a type, where there is just one such term."""
+        found = [symbol for symbol in self.giving(type_name) if not symbol.arguments]
+        return spell_term(found[0].name) if len(found) == 1 else None
+
+    def sets_of(self, type_name: str) -> list[Symbol]:
+        """The input predicates that pick some elements of a type."""
+        return [each for each in self.giving("Bool") if each.arguments == (type_name,) and each.role == "input"]
+
+    def is_age(self, symbol: Symbol) -> bool:
+        return self.numeric(symbol) and self.says(symbol, frozenset({"age", "old"}))
+
+    def of_person(self, symbol: Symbol) -> bool:
+        """Whether a symbol seems to describe a person rather than a thing."""
+        return symbol.name.lower() == "age" or any(token.person for token in tokenize(symbol.meaning))
+
+    def counts_people(self, symbol: Symbol) -> bool:
+        counted = re.search(r"\b(?:number of|how many) (\w+)", symbol.meaning)
+        return any(token.person for token in tokenize(symbol.unit or (counted[1] if counted else "")))
+
+    def outcome_of(self, term: str) -> Symbol | None:
+        """The number that a comparison of a term's values is most likely about: the total, else the first it decides."""
+        numbers = [s for s in self.symbols if s.role == "derived" and self.numeric(s) and not s.arguments]
+        rules = [rule for rule in self.kb.rules if term.partition("(")[0] in rule.symbols]
+        direct = [symbol for symbol in numbers if any(symbol.name in rule.symbols for rule in rules)]
+        totals = [s for s in numbers if self.says(s, thesaurus.TOTAL) and kind(self.units[s.name]) == "money"]
+        return next(iter(totals or direct), None)
+
+    @cached_property
+    def people(self) -> list[str]:
+        """The argument types whose elements are people, or are not all named."""
+        taken = {argument for symbol in self.symbols for argument in symbol.arguments}
+        return [
+            declared.name
+            for declared in self.kb.types
+            if declared.name in taken and not self.selector(declared.name) and declared.base is None
+            if declared.open or any(token.person for token in tokenize(spaced(declared.name))[-1:])
+        ]
+
+    def permission(self, about: set[str]) -> Symbol | None:
+        """The one outcome that says whether a case is allowed, if one of these symbols bears on it."""
+        found = [
+            symbol
+            for symbol in self.giving("Bool")
+            if symbol.role == "derived" and not symbol.arguments and self._permits(symbol)
+            if not about or about & self._deciding(symbol)
+        ]
+        return found[0] if len(found) == 1 else None
+
+    def _deciding(self, symbol: Symbol) -> set[str]:
+        """The symbols in an outcome's rules, and in those of the outcomes declared before it that they name."""
+        found = {symbol.name}
+        for each in reversed(self.symbols[: self.symbols.index(symbol) + 1]):
+            if each.name in found and each.role == "derived":
+                found.update(name for rule in self.kb.rules if each.name in rule.symbols for name in rule.symbols)
+        return found
+
+    def _permits(self, symbol: Symbol) -> bool:
+        own = self.stems[symbol.name]
+        return "not" not in own and bool(own & (_PERMISSION | {"can", "may"}) or "permitted" in symbol.meaning)
+
+    def _unit(self, symbol: Symbol) -> str | None:
+        """The declared unit, else the one that the name or meaning gives away."""
+        if self.base(symbol.result) == "Date":
+            return DATE
+        if symbol.unit:
+            return unit_of(symbol)
+        text = f"{symbol.meaning} {spaced(symbol.name)}".lower()
+        named = re.findall(r"\b(?:in|number of|how many) (\w{2,})", text) + re.findall(r"\w{2,}", spaced(symbol.name))
+        unit = next(filter(None, (read_unit(word) for word in named if word.endswith("s") or len(word) < 4)), None)
+        return unit or ("year" if re.search(r"\bage\b", text) else None)
+
+    def _bounds(self, name: str) -> tuple[float, float]:
+        """The limits that rules with no condition put on a number."""
+        low, high = -math.inf, math.inf
+        term = rf"(?<!\w){re.escape(name)}\(\)"
+        for rule in self.kb.rules:
+            if name not in rule.symbols or re.search(r"=>|<=|<-|[|~⇒⇔∨]|\bif\b", rule.formula):
+                continue
+            for sign, number in re.findall(rf"{term} *(=<|<|>=|>) *({_NUMBER})(?= *(?:[&.]|$))", rule.formula):
+                low, high = (low, float(number)) if "<" in sign else (float(number), high)
+            for number in re.findall(rf"({_NUMBER}) *=?< *{term}", rule.formula):
+                low = float(number)
+        return low, high
