@@ -1,0 +1,27 @@
+"""Every size and wait that the engine allows."""
+
+MAX_CHARACTERS = 2_000_000
+MAX_TOKENS = 300_000
+MAX_SENTENCES = 5_000
+MAX_ELEMENTS = 2_000
+"""In one type. A longer range of numbers is kept as its bounds."""
+MAX_INSTANCES = 200_000
+"""Of all quantified formulas together; also of all symbols together."""
+MAX_NESTING = 60
+MAX_DIGITS = 30
+MAX_OPEN_COUNT = 8
+"""The largest number that a count over an open type may be compared with."""
+
+LOAD_SECONDS = 180.0
+"""To compile a knowledge base, and to wait for a free worker."""
+ANALYSIS_SECONDS = 10.0
+"""The part of loading that the solver may spend on roles, and again on warnings."""
+GRACE_SECONDS = 3.0
+"""How long a worker may overrun a deadline before it is killed."""
+EXTRA_SECONDS = 2.0
+"""For each thing that adorns an answer already found: its reasons, its ranking, rounder numbers."""
+
+MAX_WARM_KBS = 16
+MAX_WARM_CONSTRAINTS = 400_000
+"""What one worker keeps compiled."""
+MAX_CACHE_BYTES = 256 * 2**20

@@ -1,0 +1,130 @@
+"""The least or greatest value of a term. Z3's optimizer only proposes; plain checks confirm, or else search."""
+
+from fractions import Fraction
+from math import floor
+from typing import Any, NamedTuple, cast
+
+import z3
+
+from verus_agent.engine.formula import Node, Number, all_of, calculate, compare, equal, is_op, walk
+from verus_agent.engine.limits import MAX_DIGITS
+from verus_agent.engine.solving.encoder import Irrational
+from verus_agent.engine.solving.solver import Model, Solver, milliseconds
+
+HUGE = 10 ** (2 * MAX_DIGITS + 1)
+"""A term that can exceed this is unbounded: it is more than the product of any two numbers that can be written."""
+PRECISION = Fraction(1, 10**13)
+"""How near a non-linear search gets to a limit that it cannot reach exactly, relative to its size."""
+PROPOSAL_SECONDS = 1.0
+
+
+class Limit(NamedTuple):
+    value: Number | None
+    """None when there is no limit."""
+    reached: bool = False
+
+
+def limit(solver: Solver, term: Node, direction: str) -> Limit:
+    """The infimum (`min`) or supremum (`max`) of a term. The solver's formulas must be satisfiable."""
+    if direction == "max":
+        return _Search(solver, term).run()
+    found = _Search(solver, calculate("-", 0, term)).run()
+    if isinstance(found.value, Irrational):
+        return Limit(_negated(found.value), found.reached)
+    return Limit(None if found.value is None else -found.value, found.reached)
+
+
+def _negated(number: Irrational) -> Irrational:
+    result = Irrational(-number)
+    result.exactly = z3.simplify(-number.exactly)
+    return result
+
+
+class _Search:
+    """Maximizes."""
+
+    def __init__(self, solver: Solver, term: Node) -> None:
+        self.solver, self.term = solver, term
+        self.whole = solver.encoder.vocabulary.root_of(term) != "Real"
+
+    def run(self) -> Limit:
+        best = self.solver.some_model(compare("=<", self.term, self.term))
+        if not self._exceeds(best[self.term]):
+            return Limit(self._value(best), True)
+        if self._exceeds(HUGE):
+            return Limit(None)
+        proposed = self._proposal()
+        return proposed if proposed and self._confirms(proposed) else self._bisect(best)
+
+    def _value(self, model: Model) -> Number:
+        return cast(Number, model[self.term])
+
+    def _exceeds(self, number: Node) -> bool:
+        return self.solver.possible(compare(">", self.term, number))
+
+    def _reaching(self, number: Number) -> Model | None:
+        return self.solver.model(compare(">=", self.term, number))
+
+    def _proposal(self) -> Limit | None:
+        term = self.solver.encode(self.term)
+        if self.solver.nonlinear or self.solver.quantified or term.nonlinear or term.quantified:
+            return None
+        optimizer = z3.Optimize()
+        optimizer.set("timeout", milliseconds(min(PROPOSAL_SECONDS, self.solver.clock.left() / 4)))
+        context = optimizer.ctx.ref()
+        for ast in self.solver.assertions(self.term):
+            z3.Z3_optimize_assert(context, optimizer.optimize, ast.ast)
+        handle = optimizer.maximize(term.ast)
+        if optimizer.check() != z3.sat:
+            return None
+        infinity, value, epsilon = (Fraction(part.as_string()) for part in handle.upper_values())
+        return None if infinity else Limit(floor(value) if self.whole else value, not epsilon)
+
+    def _confirms(self, proposed: Limit) -> bool:
+        value = proposed.value or 0
+        if proposed.reached:
+            return not self._exceeds(value) and self._reaching(value) is not None
+        return not self.whole and self._reaching(value) is None and self._exceeds(value - PRECISION)
+
+    def _bisect(self, best: Model) -> Limit:
+        """Keep a value that is reached and one that is not; try the simplest fraction between, as optima often are."""
+        low, step = self._value(best), 1
+        while better := self._reaching(high := floor(low) + step):
+            best, low, step = better, self._value(better), step * 8
+        above: Number = high
+        improved = True
+        while not improved or self._exceeds(low):
+            if not self.whole and above - low < PRECISION * max(1, abs(above)):
+                return self._unreached(best, low, above)
+            middle = (
+                (low + above) // 2
+                if self.whole
+                else _simplest((2 * low + above) / Fraction(3), (low + 2 * above) / Fraction(3))
+            )
+            better = self._reaching(middle)
+            improved = better is not None
+            best, low, above = (better, self._value(better), above) if better else (best, low, middle)
+        return Limit(low, True)
+
+    def _unreached(self, best: Model, low: Number, above: Number) -> Limit:
+        """The limit lies in a sliver. It is a simple fraction that is only approached, or it is irrational."""
+        simple = _simplest(Fraction(low), Fraction(above))
+        if simple.denominator**2 * (above - low) < Fraction(1, 100) and not self._exceeds(simple):
+            return Limit(simple, self._reaching(simple) is not None)
+        # The comparisons that are nearly tight here are tight at the limit, so they give it exactly.
+        sides = [part.args for node in self.solver.formulas for part in walk(node) if is_op(part, "<", "=<")]
+        near = [equal(*pair) for pair in sides if _nearly_equal(best[pair[0]], best[pair[1]])]
+        model = self.solver.model(all_of(near), compare(">=", self.term, low))
+        return Limit(self._value(model or best), model is not None)
+
+
+def _nearly_equal(one: Any, other: Any) -> bool:
+    return bool(abs(one - other) < 10**4 * PRECISION * max(1, abs(one)))
+
+
+def _simplest(low: Fraction, high: Fraction) -> Fraction:
+    """The fraction with the least denominator in a closed interval, by continued fractions."""
+    whole = floor(low)
+    if whole == low or whole + 1 <= high:
+        return Fraction(whole if whole == low else whole + 1)
+    return whole + 1 / _simplest(1 / (high - whole), 1 / (low - whole))

@@ -1,0 +1,190 @@
+"""A Query, read against one knowledge base: its facts and goals as formulas, and the part of the rules that each needs."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from verus_agent.engine.compiled import Compiled
+from verus_agent.engine.formula import Atom, Call, Node, equal, leaves, symbol_of
+from verus_agent.engine.language.phrases import Phrase, read_value
+from verus_agent.engine.language.tokens import SourceError
+from verus_agent.engine.language.vocabulary import NUMERIC, show
+from verus_agent.engine.solving.solver import Clock, Solver
+from verus_agent.engine.solving.theory import Constraint, connected
+from verus_agent.logic import Query, Role, Value
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """A fact, or an assumed condition, which has no term and no value."""
+
+    text: str
+    formula: Node
+    term: Node | None = None
+    value: Node | None = None
+    shown: Value | None = None
+
+
+class Case:
+    """Raises SourceError for a Query that is ill-typed, incomplete or names what the knowledge base lacks."""
+
+    def __init__(self, compiled: Compiled, query: Query, clock: Clock) -> None:
+        self.query, self.clock, self.vocabulary = query, clock, compiled.vocabulary
+        self.theory = compiled.without(query.without)
+        self.warnings: list[str] = []
+        self.phrases: dict[str, Phrase] = {}
+        self._compiled = compiled
+        self.givens = [self._fact(term, value) for term, value in query.facts.items()]
+        self.givens += [Given(text, self._formula(text).node) for text in query.assume]
+        self.members = self._members(query.term) if not query.formula else None
+        """For a bare predicate: its atom for each element."""
+        self.goal = self._formula(query.formula) if query.formula else self._term(query.term)
+        self.reported_members = self._members(query.report)
+        self.report = self._term(query.report)
+        self.want = self._formula(query.want) if query.want else None
+        self.choices = {label: self._formula(text) for label, text in query.choices.items()}
+        self._require_goal()
+
+    def _read(self, text: str) -> Phrase:
+        phrase = self.phrases[text] = self._compiled.read(text)
+        self.warnings += [f"In `{text}`, {warning}." for warning in phrase.warnings]
+        return phrase
+
+    def _formula(self, text: str) -> Phrase:
+        if (phrase := self._read(text)).root != "Bool":
+            raise SourceError(f"`{text}` is a term, not a statement: compare it with something")
+        return phrase
+
+    def _term(self, text: str | None) -> Phrase | None:
+        if not text or self._members(text) is not None:
+            return None
+        symbol = self.vocabulary.symbols.get(text.strip())
+        return self._read(f"{symbol.name}()" if symbol and not symbol.arguments else text)
+
+    def _members(self, text: str | None) -> dict[Value, Node] | None:
+        symbol = self.vocabulary.symbols.get((text or "").strip())
+        if symbol is None or len(symbol.arguments) != 1 or symbol.result != "Bool":
+            return None
+        sort = self.vocabulary.sorts[symbol.arguments[0]]
+        if sort.values is None and not sort.open:
+            raise SourceError(f"the things that `{symbol.name}` is about cannot be listed: ask about one of them")
+        return {
+            show(each, sort.root): self.vocabulary.term(symbol, [each]) for each in self.vocabulary.named(sort.name)
+        }
+
+    def _fact(self, text: str, value: Value) -> Given:
+        phrase = self._term(text) or self._read(text)
+        term = phrase.node
+        try:
+            literal = read_value(value, term.sort if isinstance(term, Atom | Call) else phrase.root, self.vocabulary)
+        except SourceError as error:
+            raise SourceError(f"for `{text}`, {error}") from error
+        return Given(
+            self.vocabulary.spell(term) or text, equal(term, literal), term, literal, show(literal, phrase.root)
+        )
+
+    def _require_goal(self) -> None:
+        task, goal = self.query.task, self.goal
+        if task == "optimize" and not (goal and goal.root in NUMERIC and self.query.direction):
+            raise SourceError("optimize needs a `term` that is a number or a date, and a `direction`")
+        if task == "range" and not (goal or self.members is not None or self.choices):
+            raise SourceError("range needs a `term`")
+        if task == "entail" and not (goal or self.choices):
+            raise SourceError("entail needs a `formula`")
+        if task in ("entail", "satisfy") and goal and goal.root != "Bool":
+            raise SourceError(f"{task} needs a `formula`, not a term")
+
+    @cached_property
+    def _reaches(self) -> list[set[str | int]]:
+        return [self.theory.reach(self.theory.keys(given.formula)) for given in self.givens]
+
+    def focus(self, *goals: Node) -> "Focus":
+        """The rules and givens that are connected to the goals."""
+        reaches = [self.theory.reach(self.theory.keys(*goals)), *self._reaches]
+        together = connected(range(len(reaches)), reaches)[0]
+        reached = set().union(*(reaches[index] for index in together))
+        return Focus(self, self.theory.slice(reached), [self.givens[index - 1] for index in together[1:]], goals)
+
+    def whole(self) -> "Focus":
+        """All rules and givens, with every term of the vocabulary."""
+        terms = [term for symbol in self.vocabulary.symbols.values() for term in self.vocabulary.terms(symbol)]
+        return Focus(self, self.theory.constraints, self.givens, terms)
+
+    def parts(self, reaches: Iterable[set[str | int]]) -> list["Focus"]:
+        """The givens and these further pieces of the theory, in parts that share nothing."""
+        links = [*self._reaches, *reaches]
+        return [
+            Focus(
+                self,
+                self.theory.slice(set().union(*(links[index] for index in group))),
+                [self.givens[index] for index in group if index < len(self.givens)],
+                (),
+            )
+            for group in connected(range(len(links)), links)
+        ]
+
+    def conflict(self) -> "Focus | None":
+        """A part of the rules and givens that has no scenario, whether or not the question touches it."""
+        parts = self.parts({component} for component in self.theory.unproven)
+        easy = [part for part in parts if not part.is_hard]
+        suspects = [part for part in parts if part.is_hard]
+        if easy and not self.solver([formula for part in easy for formula in part.formulas]).possible():
+            suspects = easy
+        found = next((part for part in suspects if not part.solver.possible()), None)
+        if found is None:
+            self.theory.unproven.clear()
+        return found
+
+    def solver(self, formulas: Sequence[Node]) -> Solver:
+        return Solver(self.theory.encoder, formulas, self.clock)
+
+    def role(self, term: Atom | Call) -> Role | None:
+        """None for an unknown that is not the author's."""
+        symbol = self.vocabulary.symbols.get(symbol_of(term))
+        return symbol.role if symbol else None
+
+    def name(self, term: Node) -> str:
+        return self.vocabulary.spell(term) or ""
+
+
+@dataclass
+class Focus:
+    """The part of a case that bears on some goals."""
+
+    case: Case
+    constraints: Sequence[Constraint]
+    givens: Sequence[Given]
+    goals: Sequence[Node]
+
+    @cached_property
+    def formulas(self) -> list[Node]:
+        return [given.formula for given in self.givens] + [constraint.formula for constraint in self.constraints]
+
+    @cached_property
+    def solver(self) -> Solver:
+        return self.case.solver(self.formulas)
+
+    @cached_property
+    def is_hard(self) -> bool:
+        return any(part.nonlinear or part.quantified for part in map(self.case.theory.encoder.formula, self.formulas))
+
+    @cached_property
+    def terms(self) -> list[Atom | Call]:
+        """Those that a person could name, in the order of the vocabulary."""
+        vocabulary = self.case.vocabulary
+        used = leaves(*self.goals, *self.formulas)
+        for name in dict.fromkeys(term.key for term in used if isinstance(term, Call)):
+            used += vocabulary.terms(vocabulary.symbols[name])
+        named = [term for term in dict.fromkeys(used) if vocabulary.spell(term)]
+        return sorted(named, key=lambda term: vocabulary.positions[symbol_of(term)])
+
+    @cached_property
+    def unknown(self) -> list[Atom | Call]:
+        """The terms that no fact gives. The name of a thing is not an unknown."""
+        stated = {given.term for given in self.givens}
+        return [term for term in self.terms if term not in stated and not self.case.vocabulary.is_name(symbol_of(term))]
+
+    @cached_property
+    def inputs(self) -> list[Atom | Call]:
+        """The unknown inputs."""
+        return [term for term in self.unknown if self.case.role(term) == "input"]

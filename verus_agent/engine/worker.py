@@ -1,0 +1,138 @@
+"""The worker process: one JSON request a line in, one JSON reply a line out.
+
+A request names an operation, the keys of the knowledge bases that it works on, and its arguments. To add an operation,
+write a function of those Compiled objects and arguments, and put it in OPERATIONS.
+"""
+
+import gc
+import json
+import os
+import sys
+import threading
+import time
+import traceback
+from collections import OrderedDict
+from collections.abc import Callable
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, BinaryIO
+
+from verus_agent.engine.analysis import analyse
+from verus_agent.engine.cache import DiskCache
+from verus_agent.engine.compiled import Compiled
+from verus_agent.engine.language.compiler import compile_code
+from verus_agent.engine.language.export import export
+from verus_agent.engine.language.tokens import SourceError
+from verus_agent.engine.limits import MAX_WARM_CONSTRAINTS, MAX_WARM_KBS
+from verus_agent.engine.solving.solver import Clock
+from verus_agent.engine.tasks.answer import answer
+from verus_agent.engine.tasks.case import Case
+from verus_agent.errors import InvalidKBError
+from verus_agent.logic import Query
+
+RECURSION_LIMIT = 15_000
+"""The library sets this on import. It is set here too, so that answers do not depend on whether it was imported."""
+
+
+def _solve(compiled: Compiled, query: dict[str, Any], timeout: float) -> Any:
+    return answer(compiled, Query.model_validate(query), timeout).model_dump(exclude_defaults=True)
+
+
+def _check(compiled: Compiled, query: dict[str, Any]) -> str | None:
+    try:
+        Case(compiled, Query.model_validate(query), Clock(0))
+    except SourceError as error:
+        return str(error)
+    return None
+
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    "outline": lambda compiled: compiled.program.outline(),
+    "solve": _solve,
+    "check": _check,
+    "export": lambda compiled: export(compiled.code, compiled.program),
+}
+
+
+class Shelf:
+    """The compiled knowledge bases of this worker; the least recently used go first."""
+
+    def __init__(self, cache: DiskCache | None) -> None:
+        self._cache = cache
+        self._warm: OrderedDict[str, Compiled] = OrderedDict()
+
+    def handle(self, request: dict[str, Any]) -> dict[str, Any]:
+        if request["operation"] == "open":
+            return self._open(**request["arguments"])
+        if missing := [key for key in request["keys"] if key not in self._warm]:
+            return {"missing": missing}
+        for key in request["keys"]:
+            self._warm.move_to_end(key)
+        compiled = [self._warm[key] for key in request["keys"]]
+        return {"result": OPERATIONS[request["operation"]](*compiled, **request["arguments"])}
+
+    def _open(self, key: str, code: str, elements: dict[str, list[str]], symbols: list[str]) -> dict[str, Any]:
+        if key in self._warm:
+            self._warm.move_to_end(key)
+            return {"result": None}
+        # Collecting garbage while the tree grows takes nearly half of the time.
+        gc.disable()
+        try:
+            self._warm[key] = self._compiled(key, code, elements, symbols)
+        except InvalidKBError as error:
+            return {"invalid": str(error), "findings": [finding.model_dump() for finding in error.findings]}
+        finally:
+            gc.enable()
+        # The last two stay whatever their size: one operation may need both.
+        while len(self._warm) > 2 and (
+            len(self._warm) > MAX_WARM_KBS or sum(kb.size for kb in self._warm.values()) > MAX_WARM_CONSTRAINTS
+        ):
+            self._warm.popitem(last=False)
+        return {"result": None}
+
+    def _compiled(self, key: str, code: str, elements: dict[str, list[str]], symbols: list[str]) -> Compiled:
+        if self._cache and (program := self._cache.get(key)):
+            return Compiled(code, program)
+        program, with_role = compile_code(code, elements, symbols)
+        compiled = Compiled(code, program)
+        analyse(compiled, with_role)
+        if self._cache:
+            self._cache.put(key, program)
+        return compiled
+
+
+def _listen(requests: SimpleQueue[bytes]) -> None:
+    """The pipe closes when the parent ends, however it ends; this thread sees that even during a long check."""
+    for line in sys.stdin.buffer:
+        requests.put(line)
+    os._exit(0)
+
+
+def _watch(parent: int) -> None:
+    """A fork of the parent can keep the pipe open after it."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(0)
+
+
+def serve(replies: BinaryIO, cache_dir: str) -> None:
+    requests: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_watch, args=(os.getppid(),), daemon=True).start()
+    shelf = Shelf(DiskCache(Path(cache_dir)) if cache_dir else None)
+    while True:
+        request = json.loads(requests.get())
+        try:
+            reply = json.dumps(shelf.handle(request))
+        except Exception:  # The parent logs it and replaces this worker.
+            reply = json.dumps({"failed": traceback.format_exc(limit=-12)})
+        replies.write(reply.encode() + b"\n")
+        replies.flush()
+
+
+if __name__ == "__main__":
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    # Replies get a descriptor of their own, so that nothing that a library prints can end up among them.
+    channel = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    serve(channel, sys.argv[1])
