@@ -21,11 +21,11 @@ class Runner:
         import llama_cpp
         from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 
-        self.api = llama_cpp
+        self.api: Any = llama_cpp
         counts: dict[str, Any] = {"n_threads": threads, "n_threads_batch": threads} if threads else {}
         described = llama_cpp.Llama(path, vocab_only=True, verbose=False).metadata
         trained = int(described.get(f"{described.get('general.architecture')}.context_length", context))
-        self.llama = llama_cpp.Llama(path, n_ctx=min(context, trained), n_gpu_layers=-1, verbose=False, **counts)
+        self.llama = self.api.Llama(path, n_ctx=min(context, trained), n_gpu_layers=-1, verbose=False, **counts)
         if "tokenizer.chat_template" not in described:
             raise ValueError("it has no chat template; use an instruction-tuned model")
         eos, bos = (self._spell(token) for token in (self.llama.token_eos(), self.llama.token_bos()))

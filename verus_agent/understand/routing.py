@@ -53,7 +53,7 @@ class Reader:
             return _refusal(_NO_SLM if forced == "slm" else _NOT_PRIVATE if self.llm else _NO_LLM)
         if forced == "llm":
             return readers[forced]()
-        if listed_options(turn) and "?" in turn:
+        if listed_options(turn):
             return readers["llm"]() if forced == "auto" and "llm" in readers else _refusal(_NO_CHOICE)
         if forced == "slm":
             return readers[forced]()

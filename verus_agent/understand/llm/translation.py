@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from verus_agent.logic import Conversation, Intent, Job, KnowledgeBase, Plan, Query, Situation, Step
 from verus_agent.logic.terms import NAME, QUOTED, symbols_in, terms_in
-from verus_agent.understand.llm.options import OptionTests, listed_options
+from verus_agent.understand.llm.options import OptionTests
 from verus_agent.understand.llm.reply import Reply, StepReply
 from verus_agent.understand.llm.statements import Statements
 
@@ -68,8 +68,6 @@ class Translation:
         if reply.ask:
             if reply.intent == "reset":
                 raise ValueError('To start over and ask at once, put the known terms in "forget" instead of "reset".')
-            if listed_options(self.turn) and not any(step.options for step in reply.ask) and "?" in self.turn:
-                raise ValueError('The turn lists options: give them as "options".')
             return "ask"
         if reply.intent == "ask" or not reply.model_dump(exclude_defaults=True):
             raise ValueError('The reply says nothing: give "facts", "ask" or another "intent".')

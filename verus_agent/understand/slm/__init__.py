@@ -84,9 +84,9 @@ def _plan(evidence: Evidence, label: str, facts: list[Line], goal: Line | None) 
 def _query(evidence: Evidence, task: Task, goal: Line | None, question: list[int]) -> Query:
     tokens = [evidence.turn.tokens[index] for index in question]
     if task == "expand":
-        return Query(task=task, count=evidence.count(question) or DEFAULT_EXAMPLES)
+        return Query(task=task, count=evidence.count() or DEFAULT_EXAMPLES)
     if goal is None or not question:
-        raise UnsupportedError("I am not sure what you are asking about. Could you put it another way?")
+        raise UnsupportedError("I am not sure what you are asking about.")
     if goal.choice:
         return Query(task=task, formula=evidence.claim(goal, question).formula)
     if goal.direction and {"min", "max"} & {token.superlative for token in tokens} != {goal.direction}:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from verus_agent.logic import KnowledgeBase, Symbol, Value
 from verus_agent.logic.query import MAX_SCENARIOS
 from verus_agent.logic.terms import spell_fact, spell_value, split_term
-from verus_agent.understand.builtin.english import COMPARISONS, Mark
+from verus_agent.understand.builtin.amounts import example_count, find_amounts
+from verus_agent.understand.builtin.english import Mark
 from verus_agent.understand.builtin.links import SURE, Link
 from verus_agent.understand.builtin.turn import Turn
 from verus_agent.understand.quantities import Quantity
@@ -15,9 +16,6 @@ from verus_agent.understand.slm.grammar import Grammar, Line
 
 MIN_LIKENESS = 0.45
 """How alike in meaning words and a symbol must be, where they have no word in common."""
-
-_AFTER = {Mark.OR_LESS: "=<", Mark.OR_MORE: ">="}
-_RANGE_WORDS = ("between", "than", "before", "after", "from", "within")
 
 
 class UnsupportedError(Exception):
@@ -67,19 +65,17 @@ class Evidence:
         if link := self._link(symbol.name, span):
             self._use(link)
         elif not self._nearest(symbol, span, self.kb.symbols, MIN_LIKENESS):
-            raise UnsupportedError("I am not sure what you are asking about. Could you put it another way?")
+            raise UnsupportedError("I am not sure what you are asking about.")
         self._arguments(term, span)
         return term
 
-    def count(self, span: Sequence[int]) -> int | None:
-        """How many examples the question asks for: its first number, if that can be a count."""
-        for index in span:
-            if quantity := self.turn.tokens[index].quantity:
-                if quantity.unit or not (isinstance(quantity.value, int) and 0 < quantity.value <= MAX_SCENARIOS):
-                    break
-                self._used.add(index)
-                return quantity.value
-        return None
+    def count(self) -> int | None:
+        """How many examples the turn asks for."""
+        at = example_count(self.turn, range(len(self.turn.tokens)))
+        if at is None or (quantity := self.turn.tokens[at].quantity) is None:
+            return None
+        self._used.add(at)
+        return min(int(quantity.value), MAX_SCENARIOS)
 
     def nothing_left(self) -> None:
         """A number or a name that no line accounts for could change the answer."""
@@ -87,8 +83,7 @@ class Evidence:
         names = (link.tokens for link in self.turn.mentions if link.fit >= SURE and _is_statable(link))
         for tokens in (*numbers, *names):
             if self._used.isdisjoint(tokens):
-                words = self.turn.quote(self.turn.segment(min(tokens)))
-                raise UnsupportedError(f'I am not sure how to read "{words}". Could you put it another way?')
+                raise self._unread(min(tokens))
 
     def _number(self, symbol: Symbol, term: str, quantity: Quantity, places: set[int]) -> int:
         tokens = self.turn.tokens
@@ -105,10 +100,11 @@ class Evidence:
 
     def _comparison(self, at: int) -> str:
         """Code, not the model, reads "over" and "or less"."""
-        before, after = self.turn.at(at - 1), self.turn.at(at + 1)
-        if self._negated(at) or before.word in _RANGE_WORDS:
-            raise UnsupportedError(f'I am not sure how to read "{self.turn.quote(self.turn.segment(at))}".')
-        return str(before.mark) if before.mark in COMPARISONS else _AFTER.get(after.mark or Mark.STOP, "=")
+        amounts = (amount for amount in find_amounts(self.turn, self.turn.clause_of(at).span) if at in amount.tokens)
+        amount = next(amounts, None)
+        if amount is None or amount.relative or len(amount.bounds) > 1 or self._negated(at):
+            raise self._unread(at)
+        return amount.bounds[0][0]
 
     def _truth(self, symbol: Symbol, line: Line, value: bool, places: set[int]) -> int:
         arguments = (split_term(line.term) or ("", ()))[1]
@@ -160,9 +156,12 @@ class Evidence:
     def _symbol(self, term: str) -> Symbol:
         return next(symbol for symbol in self.kb.symbols if term.startswith(f"{symbol.name}("))
 
+    def _unread(self, at: int) -> UnsupportedError:
+        return UnsupportedError(f'I am not sure how to read "{self.turn.quote(self.turn.segment(at))}".')
+
     def _unsure(self, symbol: Symbol) -> UnsupportedError:
         label = self.turn.vocabulary.label(symbol)
-        return UnsupportedError(f'I am not sure what you said about "{label}". Could you put it another way?')
+        return UnsupportedError(f'I am not sure what you said about "{label}".')
 
 
 def _is_statable(link: Link) -> bool:
