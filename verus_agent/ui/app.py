@@ -67,6 +67,12 @@ async def stop() -> None:
     work.stop_turns()
 
 
+@cl.on_chat_end
+async def leave() -> None:
+    """A turn goes on when the page is closed, and its reply is in the history. The panel's work is of no use then."""
+    calls.stop_case()
+
+
 @cl.on_window_message
 async def open_pane(payload: Any) -> None:
     """Browser extensions post window messages too, and those are no fault of the person's."""

@@ -1,15 +1,17 @@
 // What was said, what follows from it and what still matters, with a control for every fact.
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { X } from "lucide-react";
 
 const { mount, open, usePane } = window.verus(require);
 
 function Typed({ field, label, value, onSet }) {
   const [text, setText] = useState(value ?? "");
+  const edited = useRef(false);
   useEffect(() => setText(value ?? ""), [value]);
 
   function commit({ target }) {
     if (String(text) === String(value ?? "") || !target.reportValidity()) return;
+    edited.current = false;
     if (text === "") return onSet(null);
     const typed = field.control === "number" ? Number(text) : text.trim();
     onSet(typed, [typed, field.unit].filter((part) => part !== null).join(" "));
@@ -22,9 +24,9 @@ function Typed({ field, label, value, onSet }) {
         step={field.whole ? 1 : "any"}
         aria-label={label}
         value={text}
-        onChange={(event) => setText(event.target.value)}
-        onBlur={commit}
-        onKeyDown={(event) => event.key === "Enter" && event.target.blur()}
+        onChange={(event) => ((edited.current = true), setText(event.target.value))}
+        onBlur={(event) => edited.current && commit(event)}
+        onKeyDown={(event) => event.key === "Enter" && commit(event)}
       />
       {field.unit && <small>{field.unit}</small>}
     </span>
