@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from tests.ferry import FERRY
 from tests.scripted_llm import ScriptedLLM
 
 
@@ -46,3 +47,21 @@ def pytest_runtest_makereport(item, call):
         report.outcome = "failed"
         report.longrepr = f"No test may skip here: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def ferry_file(tmp_path):
+    file = tmp_path / "ferry.idp"
+    file.write_text(FERRY, encoding="utf-8")
+    return file
+
+
+@pytest.fixture
+def verus(engine, monkeypatch):
+    """The product with a store of its own. Ask for `llm` first to give it a model."""
+    from verus_agent import Verus
+
+    monkeypatch.setattr("verus_agent.api.Engine", lambda **_: engine)
+    product = Verus()
+    yield product
+    product.store.close()

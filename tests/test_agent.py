@@ -1,0 +1,172 @@
+"""How turns change a conversation. Plans are given directly, so that no reader is involved."""
+
+import pytest
+
+from tests.ferry import FERRY
+from verus_agent.logic import Example, Expectation, Option, Plan, Query, Situation, Step
+
+
+@pytest.fixture
+def chat(verus, engine):
+    return verus.chat(engine.load(FERRY))
+
+
+def step(task, **keys):
+    own = {key: keys.pop(key) for key in list(keys) if key in Step.model_fields}
+    return Step(query=Query(task=task, **keys), **own)
+
+
+def said(*conditions, **facts):
+    return Situation(facts={f"{name}()": value for name, value in facts.items()}, conditions=conditions)
+
+
+def ask(*steps, **keys):
+    return Plan(steps=steps, **keys)
+
+
+def tell(*conditions, **facts):
+    return Plan(intent="tell", stated=said(*conditions, **facts))
+
+
+ALONE = step("propagate", formula="alone()")
+FARE = step("propagate", term="fare()")
+
+
+def test_facts_carry_over_and_a_later_value_replaces_an_earlier_one(chat):
+    assert chat.follow(tell(age=8, deck="Upper")).task is None
+    chat.follow(tell(age=30))
+    answer = chat.follow(ask(FARE))
+    assert (answer.value, answer.facts) == (15, {"age()": 30, "deck()": "Upper"})
+    assert answer.text == "The fare is €15.00."
+
+
+def test_too_few_facts_give_the_next_question_and_its_reply_settles_it(chat):
+    answer = chat.follow(ask(ALONE, stated=said(age=30)))
+    assert (answer.verdict, answer.needs, answer.replies) == ("depends", ("rough()",), ("Yes", "No"))
+    assert answer.text.startswith("It depends on one thing: is it true that the sea is rough?")
+    assert chat.follow(tell(rough=False)).verdict == "yes"
+
+
+def test_a_supposition_lasts_for_follow_ups_and_ends_with_the_next_question(chat):
+    chat.follow(ask(FARE, stated=said(age=30, deck="Lower")))
+    supposed = chat.follow(Plan(intent="again", supposed=said(age=8)))
+    assert supposed.text.startswith("Supposing age of the passenger 8 years, the fare is €5.00.")
+    assert chat.follow(Plan(intent="why")).facts["age()"] == 8
+    assert chat.follow(ask(FARE)).value == 10
+
+
+def test_a_supposition_made_before_any_question_holds_for_the_first(chat):
+    chat.follow(Plan(intent="tell", supposed=said(age=8)))
+    assert chat.follow(ask(ALONE)).verdict == "no"
+
+
+def test_a_reply_with_a_new_question_gets_both_answers(chat):
+    chat.follow(ask(ALONE, stated=said(age=30, deck="Lower")))
+    answer = chat.follow(ask(FARE, stated=said(rough=False)))
+    assert [(each.verdict, each.value) for each in answer.steps][1] == (None, 10)
+    assert answer.steps[0].verdict == "yes"
+
+
+def test_a_condition_narrows_what_is_known_or_else_replaces_it(chat):
+    chat.follow(tell("age() > 20"))
+    assert chat.follow(tell("age() < 40")).assumed == ("age() > 20", "age() < 40")
+    assert chat.follow(tell("age() < 10")).assumed == ("age() < 10",)
+    assert chat.follow(tell(age=50)).assumed == ()
+
+
+def test_a_general_question_sets_the_facts_aside(chat):
+    answer = chat.follow(ask(step("optimize", term="fare()", direction="min", general=True), stated=said(age=30)))
+    assert (answer.value, answer.facts) == (5, {})
+
+
+def test_a_question_that_varies_a_stated_fact_releases_it_and_says_so(chat):
+    cheapest = step("optimize", term="fare()", direction="min", report="deck()")
+    answer = chat.follow(ask(cheapest, stated=said(age=30, deck="Upper")))
+    assert answer.value == "Lower"
+    assert answer.text.startswith("Setting aside deck Upper, the lowest fare is €10.00")
+    assert chat.conversation.stated.facts["deck()"] == "Upper"
+    assert ("Upper", "€15.00") in chat.follow(Plan(intent="why")).table.rows
+
+
+def test_a_tie_in_a_nested_question_is_reported(chat):
+    dearest = step("optimize", term="fare()", direction="max")
+    answer = chat.follow(ask(dearest, step("propagate", term="deck()", within=(1,)), stated=said(age=30)))
+    assert (answer.value, set(answer.options)) == (None, {"Upper", "Sun_Deck"})
+    assert "Upper or Sun Deck" in answer.text
+
+
+def test_a_later_step_uses_an_earlier_value(chat):
+    youngest = step("optimize", term="age()", direction="min", assume=("alone()",))
+    answer = chat.follow(
+        ask(youngest, step("propagate", term="fare()", assume=("age() = $1",)), stated=said(deck="Lower"))
+    )
+    assert [each.value for each in answer.steps] == [16, 10]
+
+
+def test_why_quotes_only_the_passages_and_facts_that_matter(chat):
+    chat.follow(ask(ALONE, stated=said(age=9, deck="Lower")))
+    assert {reason.text for reason in chat.follow(Plan(intent="why")).reasons} == {
+        "Passengers of 16 or over can travel alone, unless the sea is rough.",
+        "the age of the passenger is 9 years",
+    }
+
+
+def test_what_would_have_to_change_gives_the_nearest_value(chat):
+    chat.follow(ask(ALONE, stated=said(age=9, rough=False)))
+    assert chat.follow(Plan(intent="change")).scenarios == ({"age()": 16},)
+
+
+def test_facts_that_break_a_rule_are_a_conflict_even_with_no_question(chat):
+    answer = chat.follow(tell(rough=True, deck="Sun_Deck"))
+    assert answer.status == "conflict"
+    assert '"The sun deck is closed in a rough sea."' in answer.text
+    assert chat.remove_fact("rough()").status == "answered"
+
+
+def test_a_fact_that_the_engine_refuses_is_not_kept(chat):
+    chat.follow(tell(age=30))
+    assert chat.set_fact("deck()", "Roof").status == "clarify"
+    assert chat.conversation.stated.facts == {"age()": 30}
+
+
+def test_an_offered_reading_is_picked_by_its_number(chat):
+    readings = (ask(FARE, stated=said(age=8, deck="Lower")), ask(ALONE, stated=said(age=8)))
+    offer = chat.follow(Plan(intent="unclear", readings=readings))
+    assert offer.status == "clarify"
+    assert "2. Age of the passenger 8 years; is it true that the passenger can travel alone?" in offer.text
+    assert chat.ask("1").value == 5
+
+
+def test_varying_an_element_gives_a_table_and_a_number_gives_a_chart(chat):
+    table = chat.follow(ask(step("propagate", term="fare()", over="deck()"), stated=said(age=30, deck="Lower"))).table
+    assert table.rows == (("Lower", "€10.00"), ("Upper", "€15.00"), ("Sun Deck", "€15.00"))
+    chart = chat.follow(ask(step("propagate", term="fare()", over="age()"))).chart
+    assert all(fare == (5 if age < 12 else 10) for age, fare in chart.points)
+    assert (chart.points[0][0], chart.points[-1][0]) == (0, 110)
+
+
+def test_an_option_is_chosen_only_by_the_solver(chat):
+    def possible(label, formula):
+        test = Example(query=Query(task="satisfy", formula=formula), expect=Expectation(verdict="yes"))
+        return Option(label=label, tests=(test,))
+
+    options = (possible("A", "deck() = Sun_Deck"), possible("B", "fare() = 15"), possible("C", "alone()"))
+    answer = chat.follow(ask(step("satisfy", facts={"rough()": True}, options=options)))
+    assert (answer.options, answer.value) == (("B",), "B")
+
+
+def test_the_case_shows_what_follows_and_what_still_matters(chat):
+    chat.follow(ask(ALONE, stated=said(age=30, deck="Lower")))
+    case = chat.case()
+    assert (case.consequences["fare()"], case.needs) == (10, ("rough()",))
+
+
+def test_reset_forgets_the_case(chat):
+    chat.follow(tell(age=30))
+    assert chat.follow(Plan(intent="reset")).facts == {}
+    assert chat.follow(Plan(intent="why")).status == "clarify"
+
+
+@pytest.mark.parametrize("turn", ["", "  ", "x" * 5000])
+def test_an_empty_or_overlong_turn_is_asked_again(chat, turn):
+    assert chat.ask(turn).status == "clarify"

@@ -1,0 +1,129 @@
+import asyncio
+import subprocess
+import sys
+
+import pytest
+from langchain.agents import create_agent
+from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
+from langchain_core.messages import AIMessage
+
+import verus_agent
+from tests.ferry import FERRY
+from verus_agent import Job, Query, Upload
+from verus_agent.errors import InputError, NoModelError, NotFoundError
+from verus_agent.logic import Plan, Situation, Step
+
+STRICTER = Upload("ferry.idp", FERRY.replace("age() >= 16", "age() >= 18").encode())
+ALONE_AT_17 = Plan(
+    stated=Situation(facts={"age()": 17, "rough()": False}),
+    steps=(Step(query=Query(task="propagate", formula="alone()")),),
+)
+
+
+def test_the_public_names():
+    names = {
+        "Answer",
+        "Chat",
+        "Job",
+        "Judgement",
+        "KnowledgeBase",
+        "Query",
+        "Settings",
+        "Upload",
+        "Verus",
+        "VerusError",
+    }
+    assert {getattr(verus_agent, name).__name__ for name in verus_agent.__all__} == names
+
+
+def test_the_caller_loads_neither_the_solver_nor_the_page():
+    script = (
+        "import sys; from verus_agent import Verus\n"
+        "with Verus() as verus: verus.chat('bmi').ask('I weigh 70 kg')\n"
+        "print(sorted({'z3', 'idp_engine', 'chainlit', 'torch'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_a_conversation_keeps_its_version_and_its_facts(verus, ferry_file):
+    chat = verus.chat(verus.build(ferry_file, "ferry"))
+    chat.follow(ALONE_AT_17)
+    assert verus.build(STRICTER, "ferry").version == 2
+    assert verus.resume(chat.id).follow(Plan(intent="again")).verdict == "yes"
+    assert verus.chat("ferry").follow(ALONE_AT_17).verdict == "no"
+    assert verus.chat("ferry@1").follow(ALONE_AT_17).verdict == "yes"
+
+
+def test_a_saved_answer_is_rerun_on_each_version(verus, ferry_file):
+    chat = verus.chat(verus.build(ferry_file, "ferry"))
+    chat.follow(ALONE_AT_17)
+    chat.save_test()
+    assert "saved-test" in {finding.kind for finding in verus.build(STRICTER, "ferry").report.findings}
+    assert "saved-test" not in {finding.kind for finding in verus.build(ferry_file, "ferry").report.findings}
+
+
+def test_prose_waits_for_a_model(verus):
+    upload = Upload("rules.md", b"Dogs travel free.")
+    with pytest.raises(NoModelError, match="Ollama"):
+        verus.build(upload, "dogs")
+    assert verus.waiting() == {"dogs": [upload]}
+
+
+def test_another_owner_reaches_neither_files_nor_unshared_kbs(verus, ferry_file):
+    verus.build(ferry_file, "ferry")
+    guest = verus.as_owner("guest")
+    for name in (str(ferry_file), "ferry", "local/ferry"):
+        with pytest.raises(NotFoundError):
+            guest.kb(name)
+    verus.share("ferry")
+    with pytest.raises(InputError, match="owner"):
+        guest.chat("local/ferry").save_test()
+
+
+def test_the_record_has_facts_answers_passages_and_version(verus, ferry_file):
+    chat = verus.chat(verus.build(ferry_file, "<b>ferry"))
+    chat.follow(ALONE_AT_17)
+    record = chat.record()
+    for part in (r"\<b\>ferry, version 1", "17 years", "Yes, the passenger can travel alone.", "16 or over"):
+        assert part in record
+
+
+@pytest.mark.parametrize(
+    ("statement", "result", "quoted"),
+    [
+        ("I am 17. I can get a policy.", "refuted", "at least 18"),
+        ("The premium for a sedan worth €20,000 is €206.", "proved", "1% of the car's value"),
+        ("I am 30. I can get a policy.", "depends", ""),
+        ("The office opens on Sundays.", "not_covered", ""),
+    ],
+)
+def test_a_claim_is_judged_by_the_solver(verus, statement, result, quoted):
+    judgement = verus.check("car_insurance", statement)
+    assert judgement.result == result
+    assert quoted in " ".join(judgement.passages)
+
+
+def test_cancelling_an_async_call_stops_its_job(verus, engine):
+    hard = engine.load(
+        "vocabulary V { x, y, z : () -> Int }\ntheory T:V { x()*x()*x() + y()*y()*y() + z()*z()*z() = 33. }"
+    )
+    job = Job()
+    with pytest.raises(TimeoutError):
+        asyncio.run(asyncio.wait_for(verus.asolve(hard, Query(task="satisfy"), job), 0.3))
+    assert job.stopped
+    assert asyncio.run(verus.chat("car_insurance").aask("I'm 17. Can I get a policy?")).verdict == "no"
+
+
+def test_the_tasks_are_tools_in_a_langchain_agent(verus, ferry_file):
+    class ScriptedModel(GenericFakeChatModel):
+        def bind_tools(self, tools, **_):
+            return self
+
+    call = {"name": "propagate", "id": "1", "args": {"term": "fare()", "facts": {"age()": 8, "deck()": "Upper"}}}
+    model = ScriptedModel(messages=iter([AIMessage("", tool_calls=[call]), AIMessage("Done.")]))
+    tools = verus.tools(ferry_file)
+    result = create_agent(model, tools).invoke({"messages": [("user", "What does a child pay upstairs?")]})
+    assert len(tools) == 8
+    assert "the fare (euros)" in tools[0].description
+    assert result["messages"][2].artifact.value == 7.5
+    assert "€7.50" in result["messages"][2].content
