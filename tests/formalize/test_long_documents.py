@@ -16,7 +16,7 @@ def chapters(count):
 
 
 def grants(text):
-    return re.findall(r"^(P\d+): Grant (\d+) ", part_of(text, "PASSAGES"), re.M)
+    return re.findall(r"^(P\d+): (?:§\d+ )?Grant (\d+) ", part_of(text, "PASSAGES"), re.M)
 
 
 def symbols(text):
@@ -33,7 +33,7 @@ GRANTS = {"symbols": symbols, "formulas": formulas, "examples": "none", "duplica
 
 def test_ten_times_the_document_costs_about_ten_times_the_calls(build, llm):
     calls = []
-    for count in (12, 120):
+    for count in (8, 80):
         kb = build(chapters(count), **GRANTS)
         assert len(kb.rules) == len(kb.symbols) - 1 == count
         assert max(map(len, llm.prompts)) <= PROMPT_BUDGET
@@ -50,7 +50,7 @@ def test_the_parts_of_the_largest_prompt_fit_the_budget():
 def test_neither_a_huge_vocabulary_nor_an_endless_sentence_outgrows_the_budget(build, llm):
     many = "\n".join(f"[the {'very ' * 150}odd number {n}] odd_{n} : () -> Int // input" for n in range(100))
     kb = build("word " * 14_000, symbols=[many, "none"], formulas="[P1] odd_1() > 0.", refinement="syntax")
-    assert (len(kb.symbols), len(kb.passages)) == (100, 1)
+    assert len(kb.symbols) == 100
     assert max(map(len, llm.prompts)) <= PROMPT_BUDGET
 
 

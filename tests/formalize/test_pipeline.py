@@ -76,11 +76,11 @@ def test_each_level_of_refinement_asks_what_the_one_before_it_asked(llm, model, 
     passages = passages_of(boats.DOCUMENT)
     with pytest.raises(InvalidKBError, match="does not load"):
         formalize(passages, model, engine, refinement="none")
-    for level, calls, verdict in (("syntax", 3, "no"), ("both", 4, "yes"), ("full", 6, "yes")):
+    for level, calls, status in (("syntax", 3, "conflict"), ("both", 4, "answered"), ("full", 6, "answered")):
         before, llm.prompts = llm.prompts, []
         kb = formalize(passages, model, engine, refinement=level)
         assert (llm.prompts[: len(before)], len(llm.prompts)) == (before, calls)
-        assert engine.solve(kb, Query(task="satisfy")).verdict == verdict
+        assert engine.solve(kb, Query(task="satisfy")).status == status
 
 
 def test_mechanical_slips_cost_no_call(build, llm):

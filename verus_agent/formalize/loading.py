@@ -45,8 +45,8 @@ def load_draft(draft: Draft, engine: Engine, job: Job) -> Loaded:
             broken |= found
         else:
             break
-    parts = [part for _, part in sound.lines()]
-    sentences = {rule.id: part for rule in kb.rules if isinstance(part := parts[rule.line - 1], Sentence)}
+    parts = _parts_by_line(sound)
+    sentences = {rule.id: part for rule in kb.rules if isinstance(part := parts.get(rule.line), Sentence)}
     warnings = [finding for finding in kb.report.findings if finding.severity != "advice"]
     return Loaded(draft, _with_sources(kb, sound, sentences), sentences, broken, _faults(sound, warnings))
 
@@ -55,8 +55,12 @@ def code_of(draft: Draft) -> str:
     return "".join(f"{line}\n" for line, _ in draft.lines())
 
 
+def _parts_by_line(draft: Draft) -> dict[int, Part | None]:
+    return {number: part for number, (_, part) in enumerate(draft.lines(), 1)}
+
+
 def _faults(draft: Draft, findings: Iterable[Finding]) -> Faults:
-    parts = {number: part for number, (_, part) in enumerate(draft.lines(), 1)}
+    parts = _parts_by_line(draft)
     faults: Faults = {}
     for finding in findings:
         if part := parts.get(finding.line or 0):

@@ -75,6 +75,9 @@ def _items(reply: str) -> Iterator[str]:
     item = label = ""
     for raw in reply.splitlines():
         line = re.sub(r"^(?:[-*] |\{\s*)(?=\[)", "", raw.strip())
+        if line.startswith("```") and item:
+            yield item
+            item = ""
         if _SCAFFOLD.fullmatch(line) and not (line == "}" and item.count("{") > item.count("}")):
             continue
         if item and not line.startswith(("[", "type ")) and _goes_on(item, line):

@@ -36,10 +36,9 @@ def refine_semantics(loaded: Loaded, workshop: Workshop) -> Loaded:
 def conflict_in(loaded: Loaded, workshop: Workshop) -> list[Sentence]:
     """A minimal set of sentences that cannot all hold; empty if the solver finds none."""
     answer = workshop.engine.solve(loaded.kb, Query(task="satisfy"), workshop.job)
-    if answer.verdict != "no" and answer.status != "conflict":
+    if answer.status != "conflict":
         return []
-    reasons = answer.reasons or workshop.engine.solve(loaded.kb, Query(task="explain"), workshop.job).reasons
-    if core := loaded.sentences_of(reason.rule for reason in reasons):
+    if core := loaded.sentences_of(reason.rule for reason in answer.reasons):
         return core
     raise InvalidKBError("The rules contradict each other, and the solver could not tell which. Try building again.")
 

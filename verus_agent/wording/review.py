@@ -31,7 +31,7 @@ def _overview(kb: KnowledgeBase) -> Iterator[str]:
     report = kb.report
     yield f"{kb.name or 'Knowledge base'}, version {kb.version}" + (f": {kb.notes.title}" if kb.notes.title else "")
     yield from filter(None, (kb.notes.summary, kb.notes.notice))
-    statuses = Counter(entry.status for entry in report.coverage)
+    statuses: Counter[str] = Counter(entry.status for entry in report.coverage)
     coverage = ", ".join(f"{statuses[status]} {name}" for status, name in _STATUSES.items())
     yield f"Rules: {len(kb.rules)}. Passages: {coverage}."
     if report.examples:
