@@ -50,7 +50,7 @@ def test_too_few_facts_give_the_next_question_and_its_reply_settles_it(chat):
 def test_a_supposition_lasts_for_follow_ups_and_ends_with_the_next_question(chat):
     chat.follow(ask(FARE, stated=said(age=30, deck="Lower")))
     supposed = chat.follow(Plan(intent="again", supposed=said(age=8)))
-    assert supposed.text.startswith("Supposing age of the passenger 8 years, the fare is €5.00.")
+    assert supposed.text.startswith("Supposing the age of the passenger is 8, the fare is €5.00.")
     assert chat.follow(Plan(intent="why")).facts["age()"] == 8
     assert chat.follow(ask(FARE)).value == 10
 
@@ -83,7 +83,7 @@ def test_a_question_that_varies_a_stated_fact_releases_it_and_says_so(chat):
     cheapest = step("optimize", term="fare()", direction="min", report="deck()")
     answer = chat.follow(ask(cheapest, stated=said(age=30, deck="Upper")))
     assert answer.value == "Lower"
-    assert answer.text.startswith("Setting aside deck Upper, the lowest fare is €10.00")
+    assert answer.text.startswith("Setting aside deck Upper, Lower gives the lowest fare: €10.00")
     assert chat.conversation.stated.facts["deck()"] == "Upper"
     assert ("Upper", "€15.00") in chat.follow(Plan(intent="why")).table.rows
 
@@ -107,7 +107,7 @@ def test_why_quotes_only_the_passages_and_facts_that_matter(chat):
     chat.follow(ask(ALONE, stated=said(age=9, deck="Lower")))
     assert {reason.text for reason in chat.follow(Plan(intent="why")).reasons} == {
         "Passengers of 16 or over can travel alone, unless the sea is rough.",
-        "the age of the passenger is 9 years",
+        "the age of the passenger is 9",
     }
 
 
@@ -133,7 +133,7 @@ def test_an_offered_reading_is_picked_by_its_number(chat):
     readings = (ask(FARE, stated=said(age=8, deck="Lower")), ask(ALONE, stated=said(age=8)))
     offer = chat.follow(Plan(intent="unclear", readings=readings))
     assert offer.status == "clarify"
-    assert "2. Age of the passenger 8 years; is it true that the passenger can travel alone?" in offer.text
+    assert "2. The age of the passenger is 8; is it true that the passenger can travel alone?" in offer.text
     assert chat.ask("1").value == 5
 
 

@@ -84,7 +84,7 @@ def test_the_record_has_facts_answers_passages_and_version(verus, ferry_file):
     chat = verus.chat(verus.build(ferry_file, "<b>ferry"))
     chat.follow(ALONE_AT_17)
     record = chat.record()
-    for part in (r"\<b\>ferry, version 1", "17 years", "Yes, the passenger can travel alone.", "16 or over"):
+    for part in (r"\<b\>ferry, version 1", "passenger is 17", "Yes, the passenger can travel alone.", "16 or over"):
         assert part in record
 
 

@@ -30,10 +30,10 @@ def test_a_whole_dialogue(verus):
     refused = chat.ask("I'm 17 and drive a truck worth 20k. Can I get a policy?")
     assert refused.verdict == "no"
     assert '"Every applicant must be at least 18 years old." (§2)' in refused.text
-    assert "Understood: age 17 years · car type Truck · car value €20,000" in refused.text
+    assert "Understood: age 17 · car type Truck · car value €20,000" in refused.text
 
     assert chat.ask("what if I were 25").text.startswith(
-        "Supposing age 25 years, it depends on one thing: how many years have you held your licence?"
+        "Supposing age 25, it depends on one thing: how many years have you held your licence?"
     )
 
     cheapest = chat.ask("three. and what's the cheapest car to insure then?")

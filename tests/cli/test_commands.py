@@ -51,7 +51,7 @@ def test_a_kb_is_built_listed_shown_exported_compared_and_deleted(run, ferry_fil
     assert "ferry@2" in run("build", ferry_file, "--name", "ferry").stdout
     assert {"name": "ferry", "version": 2, "origin": "stored", "title": ""} in lines(run("list", "--json"))
     assert "Children under 12 pay half." in run("show", "ferry@1").stdout
-    assert "16 years" in run("diff", "ferry@1", "ferry@2").stdout
+    assert "is 16" in run("diff", "ferry@1", "ferry@2").stdout
     assert lines(run("diff", "ferry", ferry_file, "--json"))[0]["status"] == "same"
     assert run("delete", "ferry").exit_code == 0
     assert "ferry" not in run("list").stdout

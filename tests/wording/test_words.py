@@ -47,6 +47,7 @@ def test_numbers_are_written_as_people_write_them(number, unit, text):
         ("fare() = (1.0 / 4.0)", "the fare is €0.25"),
         ("~(rough() | alone())", "it is not the case that (the sea is rough or the passenger can travel alone)"),
         ("sum{{price(d) | d in Deck}} > 3", "the total of the price of that deck over each deck is more than 3"),
+        ("deck() = Lower | deck() = Upper", "the deck is Lower or Upper"),
         ("age( > ]", UNREADABLE),
     ],
 )
@@ -74,3 +75,8 @@ def test_an_answer_near_a_left_out_passage_or_on_a_flagged_rule_says_so(words):
     assert "common sense" in first
     assert "Groups may haggle." in second
     assert cautions(kb, Answer(query=Query(task="propagate", formula="alone()"))) == []
+
+
+def test_a_closed_set_is_said_once(words):
+    facts = {"brings(Suitcase)": False, "brings(Bicycle)": True, "deck()": "Lower"}
+    assert words.facts(facts) == ["the passenger brings only Bicycle", "deck Lower"]

@@ -1,8 +1,14 @@
 """Turns "why?" and "what would have to change?" into Queries about the last Answer, in its own case."""
 
+from dataclasses import replace
+
 from verus_agent.engine.steps import Outcome, StepRunner
-from verus_agent.logic import Answer, Bounds, KnowledgeBase, Query, Step
+from verus_agent.logic import Answer, Bounds, Facts, KnowledgeBase, Query, Step
 from verus_agent.logic.terms import spell_fact, spell_term, spell_value
+
+
+BEST_CASE = "best-case"
+"""Flags a fact that an optimum chose, and that the person did not state."""
 
 
 def why(runner: StepRunner, last: Answer) -> list[Outcome]:
@@ -21,7 +27,7 @@ def why(runner: StepRunner, last: Answer) -> list[Outcome]:
         best.pop(query.term, None)
         derived = _ask(runner, query, term=query.term, facts=query.facts | best) if best else None
         if derived and derived.answer.status == "answered" and derived.answer.value is not None:
-            return [derived, *_alternatives(runner, query, derived)]
+            return [_marked(derived, best), *_alternatives(runner, query, derived)]
     if claim := _claim(runner.kb, last, query):
         return [_ask(runner, query, formula=claim)]
     return [_ask(runner, query, term=query.term, formula=query.formula)] if query.term or query.formula else []
@@ -49,6 +55,14 @@ def _ask(runner: StepRunner, case: Query, **goal: object) -> Outcome:
     kept = case.model_dump(include={"facts", "assume", "without", "elements", "symbols"})
     query = Query.model_validate(kept | {"task": "explain"} | goal)
     return Outcome(Step(query=Query(task=query.task)), runner.solve(query))
+
+
+def _marked(outcome: Outcome, chosen: Facts) -> Outcome:
+    reasons = tuple(
+        reason.model_copy(update={"flags": (BEST_CASE,)}) if reason.kind == "fact" and reason.term in chosen else reason
+        for reason in outcome.answer.reasons
+    )
+    return replace(outcome, answer=outcome.answer.model_copy(update={"reasons": reasons}))
 
 
 def _alternatives(runner: StepRunner, query: Query, derived: Outcome) -> list[Outcome]:

@@ -18,6 +18,7 @@ def cautions(kb: KnowledgeBase, answer: Answer) -> list[str]:
         f"{_FLAGS.get(flag, 'This rests on a flagged rule')}: {quote(reason.text)}"
         for reason in answer.reasons
         for flag in reason.flags
+        if reason.kind == "rule"
     ]
     query = answer.query
     if query is None or answer.status not in ("answered", "conflict"):

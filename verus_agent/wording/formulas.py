@@ -43,6 +43,8 @@ class _Phrase:
     negated: str | None = None
     symbol: str | None = None
     number: float | None = None
+    subject: str | None = None
+    """Of an equality, with its verb: alternatives that share it say it once."""
 
     def within(self, level: int) -> str:
         return f"({self.text})" if self.level < level else self.text
@@ -93,13 +95,14 @@ class Verbalizer:
 
     def _comparison(self, left: _Phrase) -> _Phrase:
         links = []
+        subject = f"{left.text} is " if self._tokens[-1] == "=" and left.number is None else None
         while self._tokens[-1] in _COMPARISONS:
             verbs = _COMPARISONS[self._tokens.pop()]
             right = self._expression(_COMPARISON + 1)
             links.append([f"{self._measured(left, right)} {verb} {self._measured(right, left)}" for verb in verbs])
             left = right
         if len(links) == 1:
-            return _Phrase(links[0][0], _COMPARISON, links[0][1])
+            return _Phrase(links[0][0], _COMPARISON, links[0][1], subject=subject)
         return _Phrase(" and ".join(link[0] for link in links), _CONNECTIVES["&"])
 
     def _measured(self, phrase: _Phrase, other: _Phrase) -> str:
@@ -204,6 +207,8 @@ def _connect(operator: str, left: _Phrase, right: _Phrase) -> _Phrase:
     level = _CONNECTIVES[operator]
     if operator in "&|":
         word = "and" if operator == "&" else "or"
+        if operator == "|" and left.subject and left.subject == right.subject:
+            return _Phrase(f"{left.text} or {right.text.removeprefix(left.subject)}", level, subject=left.subject)
         # Mixed "and" and "or" is ambiguous in English, whatever its precedence.
         sides = (side.text if side.level == level else side.within(_NEGATION) for side in (left, right))
         return _Phrase(f" {word} ".join(sides), level)

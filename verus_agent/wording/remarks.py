@@ -69,8 +69,7 @@ def _offer(words: Words) -> str:
     kb = words.kb
     outcomes = [symbol for symbol in kb.symbols if symbol.role == "derived"] or list(kb.symbols)
     topics = [words.topic(symbol.name) for symbol in outcomes[:MAX_TOPICS]]
-    title = f" from {kb.notes.title}" if kb.notes.title else ""
-    return f"I answer questions{title} such as {listed(topics, 'or')}." if topics else "Ask me about the rules."
+    return f"You can ask me about {listed(topics, 'or')}." if topics else "Ask me about the rules."
 
 
 def _reading(words: Words, plan: Plan) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from verus_agent.engine.followups import BEST_CASE
 from verus_agent.engine.steps import Outcome
 from verus_agent.logic import Answer, Chart, Reason, Situation, Table
 from verus_agent.logic.terms import split_term
@@ -19,7 +20,7 @@ _TIMEOUT = "the solver could not settle this in the time allowed, so I do not kn
 
 
 def phrases(words: Words, situation: Situation) -> tuple[str, ...]:
-    return (*(words.fact(*fact) for fact in situation.facts.items()), *map(words.formula, situation.conditions))
+    return (*words.facts(situation.facts), *map(words.formula, situation.conditions))
 
 
 def word(words: Words, outcome: Outcome, supposed: Situation | None = None) -> Answer:
@@ -44,7 +45,10 @@ def word(words: Words, outcome: Outcome, supposed: Situation | None = None) -> A
             update["table"] = scenario_table(words, answer.scenarios)
     if answer.needs:
         update["replies"] = _replies(words, answer.needs[0])
-    return answer.model_copy(update=update | {"text": capital(_lead_in(words, outcome, supposed) + body)})
+    # A yes or a no comes first, before what it supposes.
+    verdict = next((each for each in ("yes, ", "no, ") if body.startswith(each)), "")
+    text = verdict + _lead_in(words, outcome, supposed) + body.removeprefix(verdict)
+    return answer.model_copy(update=update | {"text": capital(text)})
 
 
 def combine(words: Words, outcomes: Sequence[Outcome], supposed: Situation, compare: bool = False) -> Answer:
@@ -115,13 +119,13 @@ def _worded(words: Words, reason: Reason) -> Reason:
     if reason.term is None:
         return reason
     value = reason.value if split_term(reason.term) else None
-    text = words.formula(reason.term) if value is None else words.statement(reason.term, value)
-    return reason.model_copy(update={"text": text})
+    text = words.formula(reason.term) if value is None else words.fact(reason.term, value)
+    return reason.model_copy(update={"text": f"{text} (in the best case)" if BEST_CASE in reason.flags else text})
 
 
 def _lead_in(words: Words, outcome: Outcome, supposed: Situation | None) -> str:
     step = outcome.step
-    own = Situation(facts=step.query.facts, conditions=tuple(each for each in step.query.assume if "$" not in each))
+    own = step.own.without([each for each in step.query.assume if "$" in each])
     parts = []
     if supposed and not step.general:
         parts.append(f"supposing {listed(phrases(words, supposed))}")

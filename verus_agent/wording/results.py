@@ -1,7 +1,6 @@
 """The sentence that answers a question: one template for each task and kind of result."""
 
 from verus_agent.logic import Answer, Query, Value
-from verus_agent.logic.terms import spell_term
 from verus_agent.wording.words import Words, capital, listed, uncapital
 
 MAX_LISTED = 12
@@ -16,7 +15,7 @@ def result(words: Words, answer: Answer) -> str:
     if query.want:
         return _changes(words, answer, query.want)
     if query.choices:
-        return f"that holds for {_values(words, None, answer.options) or 'none of them'}."
+        return f"that {'is possible' if query.task == 'satisfy' else 'holds'} for {_values(words, None, answer.options) or 'none of them'}."
     if query.task == "relevance":
         return _relevance(words, answer, query)
     if query.task == "expand":
@@ -98,15 +97,13 @@ def _allowed(words: Words, answer: Answer, term: str) -> str:
 
 def _members(words: Words, answer: Answer, query: Query, predicate: str) -> str:
     """The answer to "who" or "which"."""
-    clause = words.label(predicate)
+    if not (answer.options or answer.possible):
+        return f"none: there is no case where {words.label(predicate)}."
     if query.task == "range":
-        return f"{_values(words, None, answer.options) or 'none'}: it is possible there that {clause}."
-    sure = [words.label(spell_term(predicate, value)) for value in answer.options]
-    text = f"{listed(sure)}." if 0 < len(sure) <= 3 else f"{_values(words, None, answer.options)}: {clause}."
-    if not answer.possible:
-        return text if sure else f"none: there is no case where {clause}."
-    rest = f"for {_values(words, None, answer.possible)}, {ask(words, answer.needs)}"
-    return f"{text} {capital(rest)}" if sure else rest
+        return f"it is possible that {words.holds_for(predicate, answer.options)}, each taken on its own."
+    sure = f"{words.holds_for(predicate, answer.options)}." if answer.options else ""
+    rest = f"for {_values(words, None, answer.possible)}, {ask(words, answer.needs)}" if answer.possible else ""
+    return f"{sure} {capital(rest)}" if sure and rest else sure or rest
 
 
 def _optimum(words: Words, answer: Answer, query: Query, term: str) -> str:
@@ -121,15 +118,18 @@ def _optimum(words: Words, answer: Answer, query: Query, term: str) -> str:
             return f"there is no {best}: the rules set no {'lower' if least else 'upper'} limit."
         side = "above" if least else "below"
         return f"{words.subject(term)} must stay {side} {words.value(term, edge)}: it can come close, but not reach it."
-    text = f"the {best} is {words.value(term, optimum, cents=True)}"
+    reached = words.value(term, optimum, cents=True)
+    text = f"the {best} is {reached}"
     if query.report and len(answer.options) > 1:
-        text += f", with a tie for {words.subject(query.report)} between {_values(words, query.report, answer.options)}"
+        text = f"{_values(words, query.report, answer.options)} tie for the {best}: {reached}"
+    elif query.report and isinstance(answer.value, str):
+        text = f"{words.value(query.report, answer.value)} gives the {best}: {reached}"
     elif query.report and answer.value is not None:
-        text += f", with {words.fact(query.report, answer.value)}"
-    assumed = [words.statement(*fact) for fact in answer.relies_on.items() if fact[0] not in (term, query.report)]
+        text += f", when {words.statement(query.report, answer.value)}"
+    assumed = words.facts({key: value for key, value in answer.relies_on.items() if key not in (term, query.report)})
     if len(assumed) > MAX_LISTED:
         assumed = [*assumed[:MAX_LISTED], "more"]
-    return f"{text}. That assumes {listed(assumed)}." if assumed else f"{text}."
+    return f"{text}. That assumes: {'; '.join(assumed)}." if assumed else f"{text}."
 
 
 def _relevance(words: Words, answer: Answer, query: Query) -> str:
@@ -150,9 +150,9 @@ def _examples(answer: Answer, query: Query) -> str:
 
 def _changes(words: Words, answer: Answer, want: str) -> str:
     goal = "these facts fit the rules" if want == "true" else words.formula(want)
-    ways = [listed([words.statement(*fact) for fact in change.items()]) for change in answer.scenarios if change]
+    ways = [listed(words.facts(change)) for change in answer.scenarios if change]
     if ways:
-        return f"it would be possible that {goal} if {', or if '.join(ways)}."
+        return f"the smallest change: {'; or '.join(ways)}. Then it is possible that {goal}."
     if answer.verdict in ("yes", "depends") or answer.scenarios:
         rest = f" {capital(ask(words, answer.needs))}" if answer.needs else ""
         return f"nothing that you told me has to change: it is already possible that {goal}.{rest}"

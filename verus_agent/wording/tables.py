@@ -28,7 +28,7 @@ def cell(words: Words, answer: Answer) -> str:
         return "not allowed" if answer.status == "conflict" else "not known"
     if answer.value is not None:
         return words.value(term, answer.value, cents=True)
-    if answer.options:
+    if answer.options and (answer.bounds is None or len(answer.options) <= 2):
         return ", ".join(words.value(term, option) for option in answer.options)
     return words.span(term, answer.bounds) if answer.bounds else answer.verdict or "none"
 

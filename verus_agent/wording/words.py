@@ -3,11 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from verus_agent.logic import Bounds, KnowledgeBase, Passage, Symbol, Value
-from verus_agent.logic.terms import NAME, split_term
+from verus_agent.logic import Bounds, Facts, KnowledgeBase, Passage, Symbol, Value
+from verus_agent.logic.terms import NAME, spell_term, split_term
 from verus_agent.wording.formulas import Verbalizer
 from verus_agent.wording.numbers import amount, day
 
+MAX_BRIEF_WORDS = 3
+
+_PLURALS = {"is": "are", "has": "have", "was": "were", "does": "do", "goes": "go"}
 _AUXILIARY = re.compile(r"\b(is|are|was|were|can|may|must|will|should|does|do)\b(?: not\b)?")
 
 
@@ -92,15 +95,50 @@ class Words:
 
     def fact(self, term: str, value: Value) -> str:
         """In brief: `size 3 cm`."""
-        if isinstance(value, bool):
-            return self.formula(term if value else f"~({term})")
-        return f"{self.label(term)} {self.value(term, value)}"
+        label = self.label(term)
+        if isinstance(value, bool) or len(label.split()) > MAX_BRIEF_WORDS or not term.endswith("()"):
+            return self.statement(term, value)
+        return f"{label} {self._beside_label(term, value)}"
+
+    def facts(self, facts: Facts) -> list[str]:
+        """Each fact in brief. A predicate that is given for a whole type is said once, by what it holds for."""
+        said: dict[str, str] = {}
+        for term, value in facts.items():
+            symbol = self.symbol(term)
+            if symbol and (members := self._members(symbol, facts)):
+                said[symbol.name] = self.holds_for(symbol.name, members, only=True)
+            else:
+                said[term] = self.fact(term, value)
+        return list(said.values())
+
+    def _members(self, symbol: Symbol, facts: Facts) -> list[str]:
+        declared = self.kb.type(symbol.arguments[0]) if len(symbol.arguments) == 1 and symbol.result == "Bool" else None
+        given = {each: facts.get(spell_term(symbol.name, each)) for each in (declared.elements if declared else ())}
+        closed = None not in given.values() and False in given.values()
+        return [each for each, value in given.items() if value] if closed else []
+
+    def holds_for(self, predicate: str, members: Sequence[Value], *, only: bool = False) -> str:
+        """One clause for several elements: `Ann and Bob are present`."""
+        names = ("only " if only else "") + listed([self.value(None, member) for member in members])
+        clause = self.apply(predicate, [names])
+        if len(members) > 1 and clause.startswith(f"{names} "):
+            verb, space, rest = clause.removeprefix(f"{names} ").partition(" ")
+            verb = _PLURALS.get(verb) or re.sub(r"(?<=sh|ch|ss)es$|(?<!s)s$", "", re.sub(r"ies$", "y", verb))
+            return f"{names} {verb}{space}{rest}"
+        return clause
+
+    def _beside_label(self, term: str, value: Value, *, cents: bool = False) -> str:
+        """A value, without a unit that the term's name has already given."""
+        symbol = self.symbol(term)
+        label = self.label(term).lower().split()
+        implied = symbol and (symbol.unit in label or (symbol.unit == "years" and "age" in label))
+        return self.value(None if implied else term, value, cents=cents)
 
     def statement(self, term: str, value: Value, *, cents: bool = False) -> str:
         """As a clause: `the size is 3 cm`."""
         if isinstance(value, bool):
-            return self.fact(term, value)
-        return f"{self.subject(term)} is {self.value(term, value, cents=cents)}"
+            return self.formula(term if value else f"~({term})")
+        return f"{self.subject(term)} is {self._beside_label(term, value, cents=cents)}"
 
     def span(self, term: str | None, bounds: Bounds) -> str:
         """An interval: `from 2 to 5`, `more than 2 and at most 5`."""
