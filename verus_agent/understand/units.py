@@ -89,6 +89,7 @@ _PATTERNS = [
     for name, spelling in units.items()
 ]
 _PER = re.compile(r"\s*/\s*|\s+(?:per|an?|each|every)\s+", re.IGNORECASE)
+_WEIGHS = re.compile(r"weigh|mass|heav|load|capacity|lift", re.IGNORECASE)
 _PERIODS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annual": "year"}
 _PERIOD = re.compile(rf"\b({'|'.join(_PERIODS)})(?:ly)?\b|\b(?:per|each|every) (hour|day|week|month|year)\b", re.I)
 
@@ -126,6 +127,8 @@ def read_unit(text: str | None) -> str | None:
 def unit_of(symbol: Symbol) -> str | None:
     """A symbol's canonical unit, with the period that only its meaning may give: "the monthly pay (euros)"."""
     unit = read_unit(symbol.unit)
+    if unit and unit.startswith("pound") and not _WEIGHS.search(f"{symbol.name} {symbol.meaning}"):
+        unit = unit.replace("pound", "GBP")
     if unit is None or "/" in unit or not (period := _PERIOD.search(symbol.meaning)):
         return unit
     return f"{unit}/{_PERIODS[period[1].lower()] if period[1] else period[2].lower()}"

@@ -8,12 +8,13 @@ from verus_agent.understand.builtin import english
 from verus_agent.understand.builtin.english import COMPARISONS, Mark
 from verus_agent.understand.builtin.turn import Turn
 from verus_agent.understand.quantities import DATE, Quantity
+from verus_agent.understand.units import kind
 
 _SUFFIXES = {Mark.OR_MORE: ">=", Mark.OR_LESS: "=<"}
 _END_WORDS = {"max": "=<", "maximum": "=<", "min": ">=", "minimum": ">="}
 _DATE_WORDS = {"before": "<", "after": ">", "by": "=<", "until": "=<"}
 _SKIPPED = english.words("about around roughly approximately exactly just only the a an well")
-_CHANGES = english.words("another extra additional lose lost gain gained add added increase reduce raise cut drop")
+_SPREADS = english.words("pay paid repay repaid spread borrow borrowing back")
 _EXAMPLES = re.compile(r"(?:\w+ ){0,2}(?:example|scenario|option|way|combination|situation|possibilit|alternative)")
 _SHOW = re.compile(r"\b(?:show|give|list|generate|suggest|find|draw up|come up with|see)(?: me| us)?(?: just)?$")
 
@@ -62,10 +63,22 @@ def example_count(turn: Turn, span: range) -> int | None:
 
 
 def no_facts(turn: Turn, span: range) -> set[int]:
-    """The numbers that only count examples or are part of a unit ("per 1,000")."""
-    return {i for i in span if turn.tokens[i].quantity and turn.at(i - 1).word == "per"} | (
-        {count} if (count := example_count(turn, span)) is not None else set()
-    )
+    """The numbers that count examples, belong to a unit ("per 1,000") or are taken back ("5, not 6")."""
+    found = {count} if (count := example_count(turn, span)) is not None else set()
+    for index in (index for index in span if turn.tokens[index].quantity):
+        before = turn.at(index - 1)
+        if before.word == "per":
+            found.add(index)
+        elif before.mark is Mark.NOT and any(turn.at(index + step).number for step in (-4, -3, -2, 2)):
+            found |= {index - 1, index}
+    return found
+
+
+def is_year(turn: Turn, index: int) -> bool:
+    """Whether a number reads as a calendar year: "in 2019", "a 2015 model"."""
+    token = turn.tokens[index]
+    spelled = re.fullmatch(r"(?:19|20)\d\d", turn.text[token.start : token.end])
+    return spelled is not None and turn.at(index - 1).word in ("in", "since", "a", "from", "until")
 
 
 def _single_amounts(turn: Turn, span: range) -> Iterator[Amount]:
@@ -78,7 +91,7 @@ def _single_amounts(turn: Turn, span: range) -> Iterator[Amount]:
         relative = sign == "=" and bool(
             (after.comparative and turn.at(index + 2).word != "than")
             or after.word in ("extra", "additional")
-            or before.word in _CHANGES
+            or before.word in english.CHANGING
         )
         yield Amount(((sign, quantity),), index, frozenset({index, *words}) - turn.named | {index}, relative)
 
@@ -89,6 +102,10 @@ def _comparison(turn: Turn, index: int, quantity: Quantity) -> tuple[str, set[in
     while turn.at(at).word in _SKIPPED:
         at -= 1
     before = turn.at(at)
+    if before.word == "over" and kind(quantity.unit) == "time":
+        earlier = [each for each in turn.segment(index) if each < at]
+        if turn.at(at - 1).number or turn.has(earlier, _SPREADS):
+            return "=", {at}
     if before.mark in COMPARISONS and at not in turn.named:
         return before.mark.value, {at}
     if before.word == "within":

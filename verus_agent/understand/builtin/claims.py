@@ -8,7 +8,7 @@ from verus_agent.logic.terms import spell_fact, spell_value, split_term
 from verus_agent.understand.builtin import english
 from verus_agent.understand.builtin.arguments import Binding, bind, element_lists
 from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.links import SURE, Link
+from verus_agent.understand.builtin.links import SURE, TELLING, Link
 from verus_agent.understand.builtin.placing import Placement
 from verus_agent.understand.builtin.turn import Doubt, Turn
 
@@ -65,7 +65,7 @@ class ClaimReader:
             link, doubts = self._choose(mention)
             if link and link.concept.symbol:
                 claims += self._keep(self._predicate(link, link.concept.symbol, doubts))
-        claims += self._keep(self._same())
+        claims += self._keep(self._relation())
         # What is a value goes first, so that it can take the other elements as its arguments.
         lists = element_lists(self.turn, self.span)
         for listed in sorted(lists, key=lambda each: not self.turn.vocabulary.giving(each.type)):
@@ -103,7 +103,7 @@ class ClaimReader:
         """The predicate or element that some words state, if that is about their best reading."""
         rivals = self.turn.rivals(mention)
         scored = sorted(
-            ((self._preference(link), link) for link in rivals if link.concept.element or link.concept.predicate),
+            ((self._preference(link), link) for link in rivals if link.concept.states),
             key=lambda pair: -pair[0],
         )
         if not scored or scored[0][1].fit < max(link.fit for link in rivals) - 2 * MARGIN:
@@ -112,6 +112,15 @@ class ClaimReader:
         said = self.turn.quote(best.tokens)
         veto = (best.first, best.concept.name)
         tied = len(scored) > 1 and score - scored[1][0] < MARGIN
+        if self._open_to_doubt(best):
+            return best, (Doubt(f'I am not sure what you say about "{said}".', veto),)
+        if not (self._stating or tied or best.concept.input or best.concept.element) and best.fit >= TELLING:
+            if not self._names_a_kind(rivals) and not any(
+                m.concept.predicate and not m.concept.input and m.fit >= SURE
+                for m in self._open_mentions()
+                if m is not mention
+            ):
+                return best, ()
         if best.fit < SURE or (tied and best.fit < 2 * SURE):
             if not any(self.turn.unknown(index) and index in self.turn.guessed for index in best.tokens) and (
                 best.fit < SURE or self._names_a_kind(rivals)
@@ -120,8 +129,25 @@ class ClaimReader:
             return best, (Doubt(f'I am not sure what "{said}" stands for in these rules.', veto),)
         return best, (Doubt(f'"{said}" can mean more than one thing here.', veto),) if tied else ()
 
+    def _open_to_doubt(self, link: Link) -> bool:
+        """Whether words that name an input may as well deny it. Embeddings, for one, put opposites side by side."""
+        turn = self.turn
+        if link.fit < SURE or not (link.concept.element or link.concept.input):
+            return False
+        before = [index for index in turn.segment(link.first) if link.first - 3 <= index < link.first]
+        if turn.has((index for index in before if index not in turn.named), english.UNDOING):
+            return True
+        if link.concept.element:
+            return False
+        lead, after = turn.at(link.first - 1), turn.at(link.last + 1)
+        described = lead.word in english.OWNING and after.word in english.BE and turn.at(link.last + 2).lexical
+        noun = lead.mark is Mark.ARTICLE or lead.word in ("of", "no") or turn.tokens[link.last].word.endswith("s")
+        return (described and self._stating and link.last + 2 not in turn.named) or (
+            link.tokens <= turn.guessed and not noun
+        )
+
     def _names_a_kind(self, rivals: list[Link]) -> bool:
-        return any(not (link.concept.element or link.concept.predicate) for link in rivals)
+        return any(not link.concept.states for link in rivals)
 
     def _preference(self, link: Link) -> float:
         """A statement is more often of an input, and a question about an outcome."""
@@ -149,8 +175,8 @@ class ClaimReader:
         vocabulary, name, kind = self.turn.vocabulary, link.concept.name, link.concept.type or ""
         carriers = [each for each in vocabulary.giving(kind) if not self.turn.vetoed(link.first, each.name)]
         if not carriers and kind not in vocabulary.people and len(sets := vocabulary.sets_of(kind)) == 1:
-            binding = Binding((spell_value(name),))
-            yield Claim(sets[0], binding, not link.opposite, link.first, link.tokens, "=", either, doubts)
+            claim = Claim(sets[0], Binding(), not link.opposite, link.first, link.tokens, "=", either, doubts)
+            yield from self._bound(claim, listed - link.tokens)
             return
         ranked = sorted(((self._carries(each, link), each) for each in carriers), key=lambda pair: -pair[0])
         if not ranked or ranked[0][0] < 0:
@@ -186,21 +212,34 @@ class ClaimReader:
         gaps = ((each.fit, min(self.turn.distance(i, link.first) for i in each.tokens)) for each in names)
         return max((fit / (1 + 0.5 * gap) for fit, gap in gaps), default=0.0)
 
-    def _same(self) -> Iterator[Claim]:
-        """ "A and B have the same X", or "A has the same X as B"."""
-        cue = next((i for i in self.span if self.turn.tokens[i].word in ("same", "different", "together")), None)
-        if cue is None:
-            return
+    def _relation(self) -> Iterator[Claim]:
+        """One symbol compared for two elements: "A and B have the same X", "A has more X than B"."""
+        turn = self.turn
+        signs = ((index, _relating(turn, index)) for index in self.span if index not in self.taken)
+        cue, sign = next(((index, sign) for index, sign in signs if sign), (0, None))
         elements = [each for each in self._open_mentions() if each.concept.element and each.fit >= SURE]
-        if len(elements) != 2 or elements[0].concept.type != elements[1].concept.type:
+        if sign is None or len(elements) != 2 or elements[0].concept.type != elements[1].concept.type:
             return
-        able = [s for s in self.turn.vocabulary.symbols if s.arguments == (elements[0].concept.type,)]
-        links = [each for each in self.turn.links if each.concept.symbol in able and each.first == cue + 1]
+        able = [
+            s
+            for s in turn.vocabulary.giving_for(elements[0].concept.type or "")
+            if sign in "~=" or turn.vocabulary.numeric(s)
+        ]
+        links = [each for each in turn.links if each.concept.symbol in able and turn.distance(each.first, cue) < 1]
         link = max(links, key=lambda each: each.fit, default=None)
-        inputs = [each for each in able if each.role == "input" and each.result in self.turn.vocabulary.elements]
-        symbol = link.concept.symbol if link else inputs[0] if len(inputs) == 1 else None
-        if symbol and symbol.result != "Bool":
+        inputs = [each for each in able if each.role == "input" and each.result in turn.vocabulary.elements]
+        if symbol := link.concept.symbol if link else inputs[0] if len(inputs) == 1 else None:
             one, other = (Binding((spell_value(each.concept.name),)) for each in elements)
-            tokens = frozenset({cue}).union(*(each.tokens for each in (*elements, link) if each))
-            sign = "~=" if self.turn.tokens[cue].word == "different" else "="
+            than = (index for index in self.span if turn.tokens[index].word == "than" or turn.tokens[index].comparative)
+            tokens = frozenset({cue, *than}).union(*(each.tokens for each in (*elements, link) if each))
             yield Claim(symbol, one, "", cue, tokens, sign, other=other.term(symbol))
+
+
+def _relating(turn: Turn, index: int) -> str | None:
+    """The sign that a word puts between two terms."""
+    token = turn.tokens[index]
+    if token.word.endswith(" than") and token.mark in english.COMPARISONS:
+        return token.mark
+    if token.comparative in ("min", "max") and turn.has(turn.segment(index), {"than"}):
+        return ">" if token.comparative == "max" else "<"
+    return {"same": "=", "together": "=", "different": "~="}.get(token.word)

@@ -120,7 +120,7 @@ class _Sentence:
         after = self.tokens[index + 1] if index + 1 < self.span.stop else token
         before = self.tokens[index - 1] if index > self.span.start else None
         if token.mark is Mark.WH:
-            if before and before.word in ("no matter", "regardless", "is", "not know", "not sure") and not fresh:
+            if before and (before.mark is Mark.UNSURE or before.word == "is") and not fresh:
                 return False
             if token.word in ("who", "which", "when", "where", "whom", "whether"):
                 fronted = before is not None and before.mark is Mark.PREPOSITION and self._fresh(index - 1)

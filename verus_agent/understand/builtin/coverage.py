@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 from verus_agent.logic import Symbol
 from verus_agent.understand.builtin import english
-from verus_agent.understand.builtin.amounts import no_facts
+from verus_agent.understand.builtin.amounts import is_year, no_facts
 from verus_agent.understand.builtin.clauses import Clause
 from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.links import SURE
+from verus_agent.understand.builtin.links import SURE, TELLING, Link
 from verus_agent.understand.builtin.polarity import is_interjection
 from verus_agent.understand.builtin.turn import Doubt, Turn
 from verus_agent.understand.units import kind
@@ -24,6 +24,8 @@ class Coverage:
     """The symbols that have a value or a condition, from this turn or before."""
     doubts: list[Doubt] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
+    spoiled: set[int] = field(default_factory=set)
+    """The tokens of the segments in which nothing that was read can be trusted."""
     complete: bool = True
     """Every content word is accounted for."""
 
@@ -31,7 +33,10 @@ class Coverage:
         for clause in self.turn.clauses:
             self.used |= no_facts(self.turn, clause.span)
             for start in sorted({self.turn.segment(index)[0] for index in clause.span}):
+                before = len(self.doubts)
                 self._segment(clause, self.turn.segment(start))
+                if any(doubt.unreadable for doubt in self.doubts[before:]):
+                    self.spoiled.update(self.turn.segment(start))
         return self
 
     def _segment(self, clause: Clause, segment: list[int]) -> None:
@@ -50,8 +55,11 @@ class Coverage:
             self.doubts.append(Doubt(f'I could not tell what "{turn.quote(lost[:1])}" stands for.', unreadable=True))
         elif (touched or clause.mood == "ask") and any(self._changes_meaning(index, clause) for index in left):
             self.doubts.append(Doubt(f'I could not follow "{said}". Could you put it more simply?', unreadable=True))
-        elif stray := self._stray_element(left):
+        elif stray := self._stray_element(left, unknown):
             self.doubts.append(Doubt(f'I could not tell how "{turn.quote(stray)}" fits in.', unreadable=True))
+        elif half := self._half_named(left):
+            message = f'I am not sure what "{turn.quote(half.tokens)}" says. Is it about {half.concept.gloss}?'
+            self.doubts.append(Doubt(message))
         elif unknown and (symbol := self._close_input(clause, words if not touched else unknown, left)):
             label, words = turn.vocabulary.label(symbol), turn.quote(unknown if touched else words)
             self.doubts.append(
@@ -71,7 +79,7 @@ class Coverage:
     def _may_matter(self, index: int, unknown: list[int]) -> bool:
         """Whether a number that found no place could still be one of the inputs."""
         turn, quantity = self.turn, self.turn.tokens[index].quantity
-        if quantity is None or (quantity.unit is None and index + 1 in unknown):
+        if quantity is None or is_year(turn, index) or (quantity.unit is None and index + 1 in unknown):
             return False
         inputs = [s for s in turn.vocabulary.symbols if s.role == "input" and turn.vocabulary.numeric(s)]
         inputs = [symbol for symbol in inputs if symbol.name not in self.given or not unknown]
@@ -92,11 +100,24 @@ class Coverage:
         compares = token.word == "than" or (clause.mood != "state" and token.comparative is not None)
         return token.mark is Mark.HARD or compares
 
-    def _stray_element(self, left: list[int]) -> frozenset[int] | None:
+    def _stray_element(self, left: list[int], unknown: list[int]) -> frozenset[int] | None:
         """An element that was plainly named, but that nothing was said or asked of."""
         turn = self.turn
         strays = (m for m in turn.mentions if m.concept.element and m.fit >= 2 * SURE and m.tokens <= set(left))
-        return next((m.tokens for m in strays if m.concept.type not in turn.vocabulary.people), None)
+        return next((m.tokens for m in strays if m.concept.type not in turn.vocabulary.people or unknown), None)
+
+    def _half_named(self, left: list[int]) -> Link | None:
+        """A link to a value or an input predicate that was too weak to act on, by words that fit nothing better."""
+        turn = self.turn
+        for link in turn.mentions:
+            concept = link.concept
+            if not (concept.element or (concept.predicate and concept.input)) or not link.tokens <= set(left):
+                continue
+            carriers = {concept.name, *(symbol.name for symbol in turn.vocabulary.giving(concept.type or ""))}
+            telling = any(turn.tokens[index].content for index in link.tokens) and TELLING <= link.fit < SURE
+            if telling and not carriers & self.given and all(each.concept.states for each in turn.rivals(link)):
+                return link
+        return None
 
     def _close_input(self, clause: Clause, words: list[int], left: list[int]) -> Symbol | None:
         """The input without a value that some unknown words may be stating."""

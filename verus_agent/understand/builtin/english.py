@@ -50,7 +50,7 @@ _MARKED = {
     Mark.ABOUT: "what_about how_about same_for same_question",
     Mark.NOT: """not no never without non neither nor none nobody no_one nothing no_longer quit gave_up given_up stopped
         avoid avoiding lack lacks lacking except other_than instead_of rather_than as_opposed_to free_of used_to""",
-    Mark.UNSURE: "not_know not_sure no_idea unsure dunno not_remember not_certain unknown",
+    Mark.UNSURE: "not_know not_sure no_idea unsure dunno not_remember not_certain unknown no_matter regardless whatever",
     Mark.ONLY: "only just solely alone",
     Mark.CLOSED: "nothing_else nothing_more that_is_all that_is_it no_other no_others nobody_else no_one_else",
     Mark.WH: "what which who whom when where why how how_many how_much how_come whether",
@@ -65,10 +65,10 @@ _MARKED = {
         then here else other another such rather pretty fairly actually currently please thanks thank hi hello hey ok
         okay oh oops sorry well yes yeah yep nope nah um hmm wait maybe perhaps exactly roughly approximately
         approx instead anyway always usually normally definitely certainly necessarily possibly much many at_all in_all
-        in_total altogether no_matter or_not whether_or_not as_well by_the_way btw fyi of_course let_us anymore
+        in_total altogether or_not whether_or_not as_well by_the_way btw fyi of_course let_us anymore
         right_now at_the_moment no_problem not_only whose a_lot a_bit kind_regards good_morning good_evening
-        good_afternoon end_up at_once at_the_same_time in_that_case at_which""",
-    Mark.HARD: "unless twice_as half_as percent_of otherwise almost nearly average ago",
+        good_afternoon end_up at_once at_the_same_time in_that_case at_which ago""",
+    Mark.HARD: "unless twice_as half_as percent_of otherwise almost nearly average",
     Mark.AT_MOST: "at_most no_more_than not_more_than up_to no_higher_than a_maximum_of <= ≤ no_later_than",
     Mark.AT_LEAST: "at_least no_less_than not_less_than no_fewer_than a_minimum_of >= ≥ no_earlier_than",
     Mark.BELOW: "less_than fewer_than under below beneath <",
@@ -88,10 +88,10 @@ LIGHT = words("""
     change vary depend matter affect influence relevant important necessary possible impossible able true false
     right wrong correct good bad new current actual exact real same different whole entire single certain sure
     thing way case kind type sort example scenario situation option choice possibility combination setup information
-    info detail fact factor question answer reason rule range value number amount level total overall status lie
-    fall stand qualify entitle guarantee imply chance difference today day time moment lot bit more less most least
+    info detail fact factor question answer reason rule range value number amount level overall status lie
+    fall stand qualify entitle imply chance difference today day time moment lot bit more less most least
     max min maximum minimum one first next last own full person people mind forget ignore remove drop sorry mistake
-    typo guess reckon wonder curious interested quick valid due class rate result supposed obliged mandatory
+    typo guess reckon wonder curious interested quick valid due result supposed obliged mandatory
     compulsory together anywhere somewhere automatically regardless various several few couple
 """)
 """Words that may name a symbol, but that are no loss when they match nothing."""
@@ -112,6 +112,10 @@ NOBODY = words("nobody no_one none nothing")
 BE = words("am is are was were be been being 's")
 YES = words("yes yeah yep yup y sure correct true indeed right of_course definitely certainly")
 NO = words("no nope nah n not never none false nothing")
+UNDOING = words("lost left past finished ended cancelled canceled sold expired failed former ex missing forgot")
+"""Words that may deny what follows them, or may not."""
+CHANGING = words("another extra additional lose lost gain gained add added increase reduce raise cut drop")
+RECEIVING = words("get gets receive receives give gives pay pays earn earns cost costs owe")
 ENDS = {
     "from": words("from origin source departure start sender"),
     "to": words("destination target arrival end recipient"),

@@ -12,12 +12,14 @@ from verus_agent.understand.builtin.formulas import variables
 from verus_agent.understand.builtin.goals import Goal
 from verus_agent.understand.builtin.open_questions import about_members, counting, has_value
 from verus_agent.understand.builtin.question import Draft, Stretch, draft
+from verus_agent.understand.builtin.tokens import adjective
 from verus_agent.understand.builtin.turn import Doubt, Turn
+from verus_agent.understand.units import kind
 
 _MORE_IS_BETTER = thesaurus.GAIN - {"pay"} | english.words("discount refund bonus score benefit grant payout award")
 _LESS_IS_BETTER = thesaurus.COST | english.words("fine penalty risk tax delay wait premium interest")
 _BARE = english.words("most least max min maximum minimum fewest")
-_MUST = r"\b(?:must|need|needs|have to|has to|required|should)\b"
+_MUST = r"\b(?:must|need|needs|have to|has to|required)\b"
 _CAN = r"\b(?:can|could|may|allowed|permitted)\b"
 
 
@@ -60,7 +62,7 @@ def extreme(question: Stretch) -> Draft | None:
         return None
     if report is None:
         report = _qualified_noun(question, place, goal)
-    result = _optimum(question, goal, report, _direction(turn, direction, goal.symbol))
+    result = _optimum(question, goal, report, _direction(turn, token.word, direction, goal.symbol))
     if result:
         result.used.add(place)
     return result
@@ -89,20 +91,20 @@ def _best_element(question: Stretch, goal: Goal, direction: str) -> Draft | None
     """ "Which X has the most Y?", where no symbol holds the chosen X: one is declared for this question."""
     if len(goal.symbol.arguments) != 1:
         return None
-    kind = goal.symbol.arguments[0]
-    name = f"chosen_{kind.lower()}"
-    chosen = Symbol(name=name, result=kind)
+    type_name = goal.symbol.arguments[0]
+    name = f"chosen_{type_name.lower()}"
+    chosen = Symbol(name=name, result=type_name)
     asks_which = question.head_type() is not None or question.type_after(min(goal.tokens, default=0)) is not None
     among = [
         Claim(chosen, Binding(), link.concept.name, link.first, link.tokens, either=number > 0)
         for listed in element_lists(question.turn, question.span)
-        if listed.type == kind and len(goal.bindings) > 1
+        if listed.type == type_name and len(goal.bindings) > 1
         for number, link in enumerate(listed.mentions)
     ]
     premises = [claim for claim in question.claims(goal) if not claim.binding.free or claim.value is not True]
     found = draft(
         premises + among, [goal], task="optimize", term=f"{goal.symbol.name}({name}())", direction=direction,
-        report=f"{name}()" if asks_which or among else None, symbols=(f"[the {kind.lower()}] {name} : () -> {kind}",),
+        report=f"{name}()" if asks_which or among else None, symbols=(f"[the {type_name.lower()}] {name} : () -> {type_name}",),
     )  # fmt: skip
     return replace(found, simple=False, personal=True)
 
@@ -137,12 +139,12 @@ def _qualified_noun(question: Stretch, place: int, goal: Goal) -> Goal | None:
     if question.says(r"\bwhich (?:one )?(?:is|has|would|gives|costs)\b"):
         kinds = [link.concept.name for link in turn.links if link.concept.type and not link.concept.element]
         kinds += [goal.symbol.arguments[0]] if goal.symbol.arguments else []
-        return next(filter(None, (_selector(question, kind) for kind in kinds)), None)
+        return next(filter(None, (_selector(question, each) for each in kinds)), None)
     return None
 
 
-def _selector(question: Stretch, kind: str) -> Goal | None:
-    symbols = [symbol for symbol in question.turn.vocabulary.giving(kind) if not symbol.arguments]
+def _selector(question: Stretch, type_name: str) -> Goal | None:
+    symbols = [symbol for symbol in question.turn.vocabulary.giving(type_name) if not symbol.arguments]
     return Goal(symbols[0], (Binding(),), frozenset(), 1.0) if len(symbols) == 1 else None
 
 
@@ -189,9 +191,10 @@ def _threshold(question: Stretch) -> Draft | None:
     return replace(found, simple=False) if found else None
 
 
-def _direction(turn: Turn, direction: str, symbol: Symbol) -> str | None:
+def _direction(turn: Turn, said: str, direction: str, symbol: Symbol) -> str | None:
     if direction in ("min", "max"):
-        return direction
+        timed = kind(turn.vocabulary.units[symbol.name]) == "time" and adjective(said) in ("fast", "slow")
+        return {"min": "max", "max": "min"}[direction] if timed else direction
     more = turn.vocabulary.says(symbol, _MORE_IS_BETTER)
     if not more and not turn.vocabulary.says(symbol, _LESS_IS_BETTER):
         return None

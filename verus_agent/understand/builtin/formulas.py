@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from verus_agent.logic import Situation, Value
-from verus_agent.logic.terms import spell_term
+from verus_agent.logic.terms import spell_value
 from verus_agent.understand.builtin import english
+from verus_agent.understand.builtin.arguments import Binding
 from verus_agent.understand.builtin.claims import Claim
 from verus_agent.understand.builtin.english import Mark
 from verus_agent.understand.builtin.turn import Doubt, Turn
@@ -72,7 +73,7 @@ class Gathered:
     def close_sets(self, claims: Sequence[Claim]) -> None:
         """After "only A and B" or "nothing else", the other elements of that set are out."""
         turn = self.turn
-        members = [c for c in claims if c.value is True and c.plain and len(c.symbol.arguments) == 1]
+        members = [c for c in claims if c.value is True and c.plain and c.symbol.arguments]
         everything = [index for index, token in enumerate(turn.tokens) if token.mark is Mark.CLOSED]
         for claim in members:
             close_by = range(min(claim.tokens) - 5, max(claim.tokens) + 2)
@@ -81,8 +82,8 @@ class Gathered:
             last = max((each for each in members if each.place < max(everything, default=0)), key=_place, default=None)
             if not only and not (last and last.symbol is claim.symbol):
                 continue
-            for element in turn.vocabulary.elements.get(claim.symbol.arguments[0], ()):
-                term = spell_term(claim.symbol.name, element)
+            for element in turn.vocabulary.elements.get(claim.symbol.arguments[-1], ()):
+                term = Binding((*claim.binding.arguments[:-1], spell_value(element))).term(claim.symbol)
                 if term not in self.facts:
                     self.facts[term] = False
                     self.evidence[term] = turn.quote([*(only or everything[-1:]), *claim.tokens])

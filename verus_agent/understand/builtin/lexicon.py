@@ -56,6 +56,11 @@ class Concept:
         return self.symbol is not None and self.symbol.result == "Bool"
 
     @property
+    def states(self) -> bool:
+        """Whether naming it is enough to state something."""
+        return self.element or self.predicate
+
+    @property
     def input(self) -> bool:
         return self.symbol is not None and self.symbol.role == "input"
 

@@ -9,8 +9,10 @@ from verus_agent.understand.builtin.lexicon import NAME, Concept, Lexicon, Phras
 from verus_agent.understand.builtin.similarity import SAME_STEM, Match
 from verus_agent.understand.builtin.tokens import Token
 
-SURE = 0.44
+SURE = 0.42
 """A link that fits this well is acted on."""
+TELLING = 0.3
+"""A link that fits this well is acted on when it is the only outcome that a question could be about."""
 NEAR = 0.22
 """A link that fits less well than SURE but this well is asked about. Below it there is no link."""
 
@@ -98,10 +100,12 @@ class _Scorer:
         fit, attached, opposite = max(fits, key=lambda each: (each[0], len(each[1])))
         if fit < 0.7 and not attached and not concept.element and not any(self.tokens[i].content for i in run):
             fit *= 0.6
+        if not concept.states and self._in_name(concept, run):
+            fit = max(fit, SURE + 0.03)
         said: dict[str, float] = {}
         for index in run:
             strength, each = max(
-                (self._strength(index, word) * (1 if phrase.trust >= NAME else 0.7), word.token.stem)
+                (self._strength(index, word, concept.states) * (1 if phrase.trust >= NAME else 0.7), word.token.stem)
                 for phrase in concept.phrases
                 for word in phrase.words
             )
@@ -110,13 +114,18 @@ class _Scorer:
         worth = size * (0.4 + 0.6 * fit) + JOINED_BONUS * (len(said) - 1) * fit + 0.01 * concept.element
         return Link(concept, frozenset([*run, *attached]), fit, worth, opposite)
 
+    def _in_name(self, concept: Concept, run: list[int]) -> bool:
+        """Whether a content word is the last of a symbol's name, which people often use alone."""
+        words = concept.phrases[0].words if concept.symbol else ()
+        return bool(words) and any(self.tokens[i].content and self.tokens[i].word == words[-1].token.word for i in run)
+
     def _fit(self, concept: Concept, phrase: Phrase, run: list[int], around: list[int]) -> tuple[float, set[int], bool]:
         """How much of a phrase is there, the small words that belong to it, and whether it is denied."""
         scores = [0.0] * len(phrase.words)
         attached: set[int] = set()
         opposite, anchored = False, False
         for place, word in enumerate(phrase.words):
-            strength, index = max((self._strength(index, word), index) for index in run)
+            strength, index = max((self._strength(index, word, concept.states), index) for index in run)
             if strength:
                 anchored = True
                 scores[place] = strength
@@ -126,7 +135,8 @@ class _Scorer:
                     scores[small] = 1.0
                     attached |= {at} if phrase.words[small].weight or self.tokens[at].mark is Mark.NOT else set()
             elif around and not scores[place]:
-                scores[place] = ELSEWHERE * max(self._strength(index, word) for index in around)
+                scores[place] = ELSEWHERE * max(self._strength(index, word, concept.states) for index in around)
+        anchored &= phrase.trust <= NAME or all(scores)
         total = sum(word.weight for word in phrase.words)
         covered = sum(score * word.weight for score, word in zip(scores, phrase.words, strict=True))
         return (phrase.trust * covered / total if anchored and total else 0.0), attached, opposite
@@ -146,9 +156,10 @@ class _Scorer:
                     break
                 at += step
 
-    def _strength(self, index: int, word: Word) -> float:
-        match = self.matches[index].get(word.token.stem)
-        if match is None:
+    def _strength(self, index: int, word: Word, graded: bool) -> float:
+        """With `graded`, the concept is a value or a predicate, which "highest" or "higher" does not state."""
+        match, token = self.matches[index].get(word.token.stem), self.tokens[index]
+        if match is None or (graded and token.word != word.token.word and (token.superlative or token.comparative)):
             return 0.0
         return 1.0 if match.strength == SAME_STEM and self.tokens[index].word == word.token.word else match.strength
 

@@ -8,9 +8,10 @@ from verus_agent.logic.query import MAX_SCENARIOS
 from verus_agent.logic.terms import spell_term, spell_value
 from verus_agent.understand.builtin import english
 from verus_agent.understand.builtin.amounts import example_count
-from verus_agent.understand.builtin.arguments import Binding, variable
+from verus_agent.understand.builtin.arguments import Binding, bind, variable
 from verus_agent.understand.builtin.claims import Claim
-from verus_agent.understand.builtin.formulas import conjunction, quantified, variables
+from verus_agent.understand.builtin.english import Mark
+from verus_agent.understand.builtin.formulas import conjunction, quantified, tokens_of, variables
 from verus_agent.understand.builtin.goals import Goal
 from verus_agent.understand.builtin.polarity import denied
 from verus_agent.understand.builtin.question import Draft, Stretch, draft
@@ -19,6 +20,7 @@ from verus_agent.understand.builtin.yes_no import split, statement
 
 DEFAULT_EXAMPLES = 3
 MODAL = r"\b(?:can|could|may|might|possible|possibly|options?|choices?|open to|available)\b"
+RANGE = r"\b(?:range|ranges|between what|what values|limits)\b"
 COMPARES = r"\b(?:compar\w+|versus|vs|difference)\b"
 VARIES = r"\b(?:change|changes|vary|varies|differ|differs|depend|depends)(?: \w+)? (?:with|by|on|across|as)\b"
 _EACH = r"\b(?:for (?:each|every)|by|per|against)\b"
@@ -32,6 +34,8 @@ def value(question: Stretch, task: Task) -> Draft | None:
     """`propagate` or `range` of a term, or of the elements that something holds of."""
     if found := _members(question, task):
         return found
+    if question.says(r"^(?:\w+ )?who\b") and not question.turn.vocabulary.people:
+        return None
     goal = question.goal(has_value, varying=task == "range")
     if goal is None:
         return _count(question, task)
@@ -40,11 +44,19 @@ def value(question: Stretch, task: Task) -> Draft | None:
     if own and not any(claim.either for claim in own):
         return None
     vocabulary = question.turn.vocabulary
-    if goal.symbol.role == "input" and any(claim.symbol.role == "derived" for claim in premises):
+    order = vocabulary.symbols.index
+    outcomes = [claim.symbol for claim in premises if claim.symbol.role == "derived"]
+    if any(goal.symbol.role == "input" or order(symbol) > order(goal.symbol) for symbol in outcomes):
+        # Asked from an outcome back to what leads to it, the answer is a set of values.
         task = "range"
-    if task == "range" and question.says(MODAL) and not goal.symbol.arguments:
+    elif goal.symbol.role != "input" and not question.says(f"{RANGE}|{MODAL}"):
+        task = "propagate"
+    if task == "range" and question.says(r"\b(?:can|could|may) (?:i|we)\b") and not goal.symbol.arguments:
         premises += question.permission(premises, goal.symbol)
     found = for_each(draft(premises, [goal], task=task, term=goal.term), goal)
+    if second := _second_goal(question, goal):
+        both = [Step(query=Query(task=task, term=each.term)) for each in sorted((goal, second), key=_start)]
+        return replace(draft(question.claims(goal, second), [goal, second], task=task), steps=both, simple=False)
     if free := goal.bindings[0].free:
         return _table(question, found, goal, free)
     if goal.symbol.role == "derived" and task == "range" and vocabulary.numeric(goal.symbol):
@@ -52,6 +64,23 @@ def value(question: Stretch, task: Task) -> Draft | None:
         impersonal = not question.turn.has(question.span, english.SELF)
         found.general = impersonal and any(claim.symbol.role == "derived" for claim in premises)
     return found
+
+
+def _second_goal(question: Stretch, first: Goal) -> Goal | None:
+    """The Y of "what are X and Y?"."""
+    turn = question.turn
+    for index in question.span:
+        if turn.tokens[index].mark is Mark.AND and index not in turn.named and first.tokens:
+            after = _start(first) < index
+            side = range(index, question.span.stop) if after else range(question.span.start, index)
+            second = question.goal(lambda symbol: symbol.role != "input" and symbol is not first.symbol, side)
+            if second and second.tokens & turn.named and not second.bindings[0].free:
+                return second
+    return None
+
+
+def _start(goal: Goal) -> int:
+    return min(goal.tokens - goal.bindings[0].tokens or goal.tokens)
 
 
 def for_each(found: Draft, goal: Goal) -> Draft:
@@ -79,7 +108,7 @@ def _table(question: Stretch, found: Draft, goal: Goal, free: dict[str, str]) ->
 
 def about_members(question: Stretch, kind: str, named: frozenset[int]) -> tuple[list[Claim], list[Claim]]:
     """The claims about an unnamed element of a type, and the other claims."""
-    claims = question.claims(without=named, free=kind)
+    claims = question.claims(free=kind)
     inside = [claim for claim in claims if kind in claim.binding.free.values()]
     outside = [claim for claim in claims if claim not in inside]
     vocabulary = question.turn.vocabulary
@@ -87,8 +116,8 @@ def about_members(question: Stretch, kind: str, named: frozenset[int]) -> tuple[
         unknown = any(question.turn.unknown(index) for index in question.span)
         predicates = [each for each in vocabulary.giving("Bool") if each.arguments == (kind,) and each.role != "table"]
         if len(sets := vocabulary.sets_of(kind) or predicates) == 1 and not unknown:
-            binding = Binding((variable(kind),), free={variable(kind): kind})
-            inside = [Claim(sets[0], binding, True, question.span.start, frozenset())]
+            binding = bind(question.turn, sets[0], question.span[-1], kind)[0]
+            inside = [Claim(sets[0], binding, True, question.span.start, binding.tokens | named)]
     return inside, outside
 
 
@@ -223,6 +252,8 @@ def comparison(question: Stretch) -> Draft | None:
         return None
     vocabulary, last = question.turn.vocabulary, question.turn.last_goal
     goal = question.goal(lambda symbol: symbol.role != "input")
+    if goal and not goal.tokens - tokens_of(claims):
+        goal = None
     if goal is None and not question.says(COMPARES):
         return None
     outcome = goal.symbol if goal else last if last and last.role == "derived" else vocabulary.outcome_of(over)

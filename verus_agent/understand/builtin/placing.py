@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 from verus_agent.logic import Symbol, Value
 from verus_agent.understand.builtin import english, thesaurus
-from verus_agent.understand.builtin.amounts import Amount, find_amounts
+from verus_agent.understand.builtin.amounts import Amount, find_amounts, is_year
 from verus_agent.understand.builtin.english import Mark
 from verus_agent.understand.builtin.links import Link
+from verus_agent.understand.builtin.tokens import tokenize
 from verus_agent.understand.builtin.turn import Doubt, Turn
+from verus_agent.understand.builtin.vocabulary import spaced
 from verus_agent.understand.units import CLOCK, DATE, convert, kind
 
 ENOUGH = 1.0
@@ -21,7 +23,7 @@ BEAM = 40
 FARTHEST = 6.0
 HUMAN_HEIGHT = (1.2, 2.3)
 
-_BEFORE_AN_AGE = english.BE | english.ANY | english.EVERY | english.words("turn turned turning at")
+_BEFORE_AN_AGE = english.BE | english.ANY | english.EVERY | english.words("turn turned turning")
 _ROLE = {"input": 0.3, "derived": -0.3, "table": -0.5}
 
 
@@ -95,16 +97,53 @@ def _options(turn: Turn, span: range, amount: Amount) -> Iterator[Placement]:
         if values is None:
             continue
         naming, link = max(_namings(turn, span, amount, symbol), key=lambda pair: pair[0], default=(0.0, None))
-        score = naming + _unit_fit(turn, amount, symbol) + _ROLE[symbol.role] + _expected(turn, amount, symbol, values)
+        score = (
+            naming
+            + _unit_fit(turn, amount, symbol)
+            + _role_fit(turn, amount, symbol)
+            + _expected(turn, amount, symbol, values)
+        )
         score += _age_fit(turn, amount, symbol) + _argument_fit(turn, amount, symbol)
         low, high = turn.vocabulary.bounds[symbol.name]
         if any(not isinstance(value, str) and not low <= value <= high for value in values):
             score -= 0.35
         if naming < 0.3 and _of_something_else(turn, amount):
             score -= 0.8
+        score += _only_taker(turn, amount, symbol) + 0.6 * _describes_element(turn, amount, symbol)
+        if is_year(turn, amount.place) and not turn.vocabulary.says(symbol, frozenset({"year"})):
+            score -= 2
         if score > ENOUGH / 2:
             score += 0.6 * turn.likeness(turn.segment(amount.place), symbol) - 0.1
             yield Placement(amount, symbol, values, link, score)
+
+
+def _role_fit(turn: Turn, amount: Amount, symbol: Symbol) -> float:
+    """A number is usually an input, except for what a question says one gets or pays."""
+    before = [index for index in turn.segment(amount.place) if index < amount.first][-4:]
+    total = 0.3 * (symbol.name in turn.vocabulary.totals)
+    if turn.clause_of(amount.place).mood != "state" and turn.has(before, english.RECEIVING - {"give", "earn"}):
+        return {"input": -0.1, "derived": 0.4 + total, "table": 0.2}[symbol.role]
+    return _ROLE[symbol.role] + total * (amount.bounds[0][0] != "=")
+
+
+def _only_taker(turn: Turn, amount: Amount, symbol: Symbol) -> float:
+    """The gain of being the only input, or for a limit the only symbol, that measures what a quantity measures."""
+    vocabulary, measure = turn.vocabulary, kind(amount.quantity.unit)
+    takers = [
+        s for s in vocabulary.symbols if kind(vocabulary.units.get(s.name)) == measure and not vocabulary.is_age(s)
+    ]
+    if measure is None:
+        return 0.0
+    if takers == [symbol] and amount.bounds[0][0] != "=":
+        return 0.6
+    return 0.25 * ([each for each in takers if each.role == "input"] == [symbol])
+
+
+def _describes_element(turn: Turn, amount: Amount, symbol: Symbol) -> bool:
+    """Whether an element stands by the number, and the symbol is named after the thing that the element is a kind of."""
+    near = (m for m in turn.mentions if m.concept.element and turn.distance(m.first, amount.place) < 2)
+    things = {token.stem for each in near for token in tokenize(spaced(each.concept.type or "")) if token.content}
+    return symbol.role == "input" and any(token.stem in things for token in tokenize(spaced(symbol.name)))
 
 
 def _converted(turn: Turn, amount: Amount, symbol: Symbol) -> tuple[Value, ...] | None:
@@ -140,7 +179,14 @@ def _namings(turn: Turn, span: range, amount: Amount, symbol: Symbol) -> Iterato
         if distance > FARTHEST or (link.last < amount.first and turn.asked_for(link)):
             continue
         counted = 0.3 if link.first == amount.last + 1 and not amount.quantity.unit else 0.0
-        yield 2.2 * turn.standing(link) * min(link.fit, 1) ** 0.7 / (1 + 0.4 * distance) + counted, link
+        yield (
+            (1.0 if turn.only_says_cost(link) else 2.2)
+            * turn.standing(link)
+            * min(link.fit, 1) ** 0.7
+            / (1 + 0.4 * distance)
+            + counted,
+            link,
+        )
 
 
 def _unit_fit(turn: Turn, amount: Amount, symbol: Symbol) -> float:
@@ -166,7 +212,7 @@ def _unit_fit(turn: Turn, amount: Amount, symbol: Symbol) -> float:
         return 1.1 if "/" in unit and "/" in quantity.unit else 0.8
     if ("/" in unit) != ("/" in quantity.unit):
         return 0.4
-    return 0.6 if kind(unit) == "time" else 0.9
+    return 0.7 if kind(unit) == "time" else 0.9
 
 
 def _age_fit(turn: Turn, amount: Amount, symbol: Symbol) -> float:
@@ -179,10 +225,10 @@ def _age_fit(turn: Turn, amount: Amount, symbol: Symbol) -> float:
         tall = vocabulary.says(symbol, thesaurus.HEIGHT - {"short"}) and subject in ("i", "he", "she", "person", "")
         if tall and quantity.unit is None:
             return 1.0 if _unsaid_unit(turn, quantity.value, symbol) else 0.0
-        return 0.5 if tall else 0.0
+        return 0.5 if tall else -0.5 if subject == "person" and quantity.unit is None and symbol.unit else 0.0
     if not vocabulary.of_person(symbol):
         return -0.6 if subject in ("i", "person") else 0.0
-    if subject == "thing":
+    if subject == "thing" or turn.at(amount.last + 1).word == "ago":
         return -2.0
     after = turn.at(amount.last + 1)
     if quantity.unit:
@@ -193,7 +239,7 @@ def _age_fit(turn: Turn, amount: Amount, symbol: Symbol) -> float:
     counts = after.lexical and not after.person and amount.last + 1 not in turn.named and after.content
     if subject is None or counts or quantity.weak or quantity.value > 120 or isinstance(quantity.value, float):
         return 0.0
-    return 0.85 if subject in ("", "we", "it") else 1.3
+    return 0.85 if subject in ("", "we", "it", "at") else 1.3
 
 
 def _subject(turn: Turn, amount: Amount) -> str | None:
@@ -209,8 +255,8 @@ def _subject(turn: Turn, amount: Amount) -> str | None:
         return "" if turn.at(amount.last + 1).mark or amount.quantity.unit else None
     if before.word in _BEFORE_AN_AGE - english.BE or before.person or before.word in ("i", "he", "she"):
         return "person"
-    if before.word not in english.BE:
-        return None
+    if before.word not in english.BE - {"been"}:
+        return "at" if before.word == "at" else None
     while turn.at(at).mark in (Mark.AUX, Mark.FILLER, Mark.ONLY, Mark.NOT, Mark.AND) or turn.at(at).word == "'s":
         at -= 1
     subject = turn.at(at)

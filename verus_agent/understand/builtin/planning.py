@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 from verus_agent.logic import Intent, Plan, Step
 from verus_agent.logic.terms import symbols_in
-from verus_agent.models.classifier import classify
 from verus_agent.understand.builtin import dialogue, english
 from verus_agent.understand.builtin.claims import Claim
 from verus_agent.understand.builtin.clauses import Clause
@@ -16,10 +15,8 @@ from verus_agent.understand.builtin.extremes import extreme, find_extreme
 from verus_agent.understand.builtin.formulas import Gathered, tokens_of
 from verus_agent.understand.builtin.question import Draft, Stretch
 from verus_agent.understand.builtin.tasks import REMEDY, WHY, read_question
+from verus_agent.understand.builtin.topic import PLAINLY_NAMED, is_foreign, sounds_off_topic, strange_words
 from verus_agent.understand.builtin.turn import Doubt, Turn
-
-OFF_TOPIC = 0.5
-PLAINLY_NAMED = 0.7
 
 _GOES_ON = re.compile(r"^and\b|\b(?:then|in that case|that way|still)\b")
 _REFERS = english.words("that those then it there this")
@@ -30,6 +27,7 @@ _SCOPING = english.words("for in with at on of under")
 class Planner:
     turn: Turn
     doubts: list[Doubt] = field(default_factory=list)
+    certain: Plan = field(default_factory=Plan)
     simple: bool = True
     """The turn has no structure that is easy to misread."""
 
@@ -46,7 +44,7 @@ class Planner:
     def plan(self) -> Plan:
         turn = self.turn
         questions = list(self._questions())
-        self._read_statements([span for span, _ in questions])
+        stated = self._read_statements([span for span, _ in questions])
         for span, nests in questions:
             self._read_question(Stretch(turn, span, frozenset(self._given)), nests)
         for _, claims in self._suppositions:
@@ -65,10 +63,31 @@ class Planner:
             follow_up=self._follow_up,
             unused=tuple(coverage.unused),
         )
+        self.certain = self._certain(stated, coverage.spoiled)
         if self._foreign and not plan.steps:
             self.doubts.clear()
-            return Plan(intent="off_topic", stated=plan.stated if not self._stated.doubts else Plan().stated)
-        return plan.model_copy(update={"intent": self._final_intent(plan)})
+            return self.certain.model_copy(update={"intent": "off_topic"})
+        if self._foreign:
+            self.doubts.append(Doubt("Part of that is about something that these rules do not cover."))
+        intent = self._final_intent(plan)
+        if intent in ("again", "why", "change") and self._last_question_failed():
+            self.doubts.append(
+                Doubt("I did not follow your last question. Could you ask it in other words?", unreadable=True)
+            )
+        return plan.model_copy(update={"intent": intent})
+
+    def _certain(self, stated: list[Claim], spoiled: set[int]) -> Plan:
+        """The stated facts that are beyond doubt, which are kept even if the rest of the turn is asked about."""
+        if any(claim.either for claim in stated):
+            stated = []
+        sure = [claim for claim in stated if not claim.doubts and claim.place not in spoiled]
+        kept = Gathered(self.turn).add(sure)
+        return Plan() if kept.doubts else Plan(stated=kept.situation, evidence=kept.evidence)
+
+    def _last_question_failed(self) -> bool:
+        """Whether a follow-up would land on an older question than the one that the person has in mind."""
+        history = self.turn.conversation.history
+        return bool(history) and history[-1].answer.status in ("clarify", "unsupported") and "?" in history[-1].turn
 
     def _final_intent(self, plan: Plan) -> Intent:
         if plan.steps:
@@ -96,7 +115,7 @@ class Planner:
             else:
                 yield clause.span, False
 
-    def _read_statements(self, questions: list[range]) -> None:
+    def _read_statements(self, questions: list[range]) -> list[Claim]:
         turn = self.turn
         stated = dialogue.short_reply(turn)
         reply = tokens_of(stated)
@@ -108,7 +127,6 @@ class Planner:
                     claim
                     for span in _around(clause.span, questions)
                     for claim in Stretch(turn, span).claims(without=frozenset(reply))
-                    if not turn.unsure(claim.place)
                 ]
                 self._note(claims)
                 if clause.mood == "suppose":
@@ -117,6 +135,7 @@ class Planner:
                     stated += claims
         self._note(stated)
         self._stated.add(stated).close_sets(stated)
+        return stated
 
     def _retract(self, clause: Clause) -> None:
         terms = dialogue.taken_back(self.turn, clause.span)
@@ -137,7 +156,7 @@ class Planner:
         found = extreme(question) if nests else read_question(question)
         if found is None:
             self._read_remainder(question, nests)
-        elif self._is_foreign(question, found):
+        elif is_foreign(question, found):
             self._foreign = True
         else:
             self._add(question, found, nests)
@@ -147,7 +166,7 @@ class Planner:
         self._note(found.premises)
         self._used |= found.used
         self._given |= {name for step in found.steps for name in symbols_in(step.query.model_dump_json())}
-        self.doubts += found.doubts
+        self.doubts += found.doubts + strange_words(question, found)
         self.simple &= found.simple and found.evidence >= PLAINLY_NAMED
         self._compare |= found.compare
         self._follow_up |= turn.clause_of(question.span.start).elliptical
@@ -218,7 +237,7 @@ class Planner:
         elif question.says(f"{WHY}|{REMEDY}") and not named and len(unknown) < 2:
             self._intent = "why" if question.says(WHY) else "change"
             self._used |= set(question.span)
-        elif unknown and not nests and (not named or self._off_topic(question) > OFF_TOPIC):
+        elif unknown and not nests and (not named or sounds_off_topic(question)):
             self._foreign = True
         elif turn.conversation.question and not (unknown or named or nests or find_extreme(turn, question.span)):
             self._again(question, question.claims())
@@ -230,28 +249,6 @@ class Planner:
             self._used |= set(question.span)
             said = turn.quote(question.span)
             self.doubts.append(Doubt(f'I could not tell what "{said}" asks for in these rules.', unreadable=True))
-
-    def _is_foreign(self, question: Stretch, found: Draft) -> bool:
-        """Whether a question only shares a word or two with the rules. If that is open, it is doubted."""
-        turn = self.turn
-        unknown = [index for index in question.span if turn.unknown(index) and index not in found.used]
-        if not unknown:
-            return False
-        understood = sum(turn.tokens[index].content or turn.tokens[index].number for index in found.used)
-        if self._off_topic(question) > OFF_TOPIC and (len(unknown) >= understood or found.evidence < PLAINLY_NAMED):
-            return True
-        head = question.wh is not None and question.wh + 1 in unknown and question.says(r"\b(?:what|which|how many)\b")
-        modified = any(index - 1 in found.used - tokens_of(found.premises) and turn.at(index - 1).content and
-                       turn.at(index + 1).mark in (Mark.STOP, Mark.PREPOSITION) and turn.at(index - 2).word in ("the", "my")
-                       and question.wh is not None and not turn.tokens[index].word.endswith(("ed", "ing", "ly"))
-                       for index in unknown)  # fmt: skip
-        examples = found.steps[0].query.task in ("expand", "relevance") and found.evidence >= PLAINLY_NAMED
-        if not examples and (head or modified or len(unknown) > understood or found.evidence < 0.5):
-            found.doubts.append(Doubt(f'I found nothing in the rules about "{turn.quote(unknown)}".'))
-        return False
-
-    def _off_topic(self, question: Stretch) -> float:
-        return dict(classify(self.turn.quote(question.span))).get("off_topic", 0.0)
 
 
 def _around(span: range, holes: list[range]) -> Iterator[range]:

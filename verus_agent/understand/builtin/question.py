@@ -72,7 +72,8 @@ class Stretch:
             token = self.turn.tokens[index]
             if token.mark is Mark.WH:
                 return None if token.word == "whether" else index
-            if token.content or token.number:
+            addressed = self.turn.at(index + 1).word in ("you", "like") or self.turn.at(index - 1).word == "i"
+            if token.content or token.number or (token.mark is Mark.AUX and not addressed):
                 break
         return None
 
@@ -96,7 +97,9 @@ class Stretch:
         if turn.has(words, english.SELF - {"me", "us"}):
             return False
         quantifiers = (i for i in words if turn.tokens[i].word in english.EVERY | english.ANY and i not in turn.named)
-        return self.says(r"\bin general\b") or any(
+        generic = re.search(r"\bin general\b|\bif an? |\b(?:can|could|does|is|must|would) an? #", turn.grammar(words))
+        generic = generic or any(turn.at(i).word in ("a", "an") and turn.at(i + 1).person for i in words[:3])
+        return bool(generic) or any(
             turn.at(index + 1).word not in _NOT_A_QUANTIFIER and not self._in_a_meaning(index) for index in quantifiers
         )
 
@@ -109,6 +112,7 @@ class Stretch:
         """The claims in the words that the goals leave."""
         taken = set(without).union(*(goal.tokens for goal in goals if goal))
         found = ClaimReader(self.turn, self.span, taken, free).read(self.placements)
+        found = [claim for claim in found if not self.turn.unsure(claim.place)]
         return with_polarity(self.turn, self.span, found, taken)
 
     def goal(
@@ -123,7 +127,7 @@ class Stretch:
             apart.tokens if apart else (),
         )
         span = self.span if span is None else span
-        return GoalFinder(self.turn, span, taken, varying).find(wanted) if span else None
+        return GoalFinder(self.turn, span, taken, varying, self.given).find(wanted) if span else None
 
     def head_type(self) -> tuple[str, frozenset[int]] | None:
         """The type that "who", "which X" or "how many X" asks for, with the words that name it."""
@@ -140,7 +144,8 @@ class Stretch:
         turn = self.turn
         for index in range(start + 1, min(start + 6, self.span.stop)):
             kinds = [k for k in turn.links if k.first == index and k.concept.type and not k.concept.element]
-            if kinds := [link for link in kinds if link.fit >= SURE and turn.standing(link, loosely=True) == 1]:
+            wider = (m for m in turn.mentions if index in m.tokens and m.last > index and not m.concept.predicate)
+            if kinds := [link for link in kinds if link.fit >= SURE and all(m.last <= link.last for m in wider)]:
                 best = max(kinds, key=lambda link: link.worth)
                 return best.concept.name, best.tokens
             if turn.tokens[index].person and turn.vocabulary.people:
@@ -157,7 +162,7 @@ class Stretch:
         symbol = self.turn.vocabulary.permission(about)
         if symbol is None or symbol.name in self.given:
             return []
-        return [Claim(symbol, Binding(), True, self.span.start, frozenset())]
+        return [Claim(symbol, Binding(), True, self.span.start, frozenset({self.span.start}))]
 
     def _in_a_meaning(self, index: int) -> bool:
         """Whether a quantifier belongs to a predicate that is named near it, as in "everyone is X"."""

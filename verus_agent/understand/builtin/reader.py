@@ -9,7 +9,8 @@ from verus_agent.understand.builtin.english import Mark
 from verus_agent.understand.builtin.lexicon import lexicon_of
 from verus_agent.understand.builtin.newcomers import newcomers
 from verus_agent.understand.builtin.planning import Planner
-from verus_agent.understand.builtin.turn import Doubt, Turn
+from verus_agent.understand.builtin.side_by_side import side_by_side
+from verus_agent.understand.builtin.turn import Turn
 
 MAX_CHARACTERS = 1500
 MAX_READINGS = 3
@@ -33,12 +34,14 @@ def read(turn: str, kb: KnowledgeBase, conversation: Conversation) -> Reading:
     if added := newcomers(parsed):
         elements = conversation.elements | {kind: conversation.elements.get(kind, ()) + added[kind] for kind in added}
         parsed = Turn(turn, lexicon_of(kb, elements), conversation)
+    elif table := side_by_side(parsed):
+        return Reading(table, False)
     if _unmarked_question(parsed):
         parsed = Turn(turn, parsed.lexicon, conversation, asks=True)
     planner = Planner(parsed)
     plan = planner.plan().model_copy(update={"elements": added})
     if planner.doubts:
-        return Reading(_ask_back(parsed, plan, planner.doubts), False)
+        return Reading(_ask_back(parsed, plan, planner), False)
     if plan.intent == "tell" and not (plan.stated or plan.retracted):
         return Reading(_nothing_read(parsed, plan), False)
     return Reading(plan, planner.simple and not added and plan.intent != "off_topic")
@@ -76,10 +79,10 @@ def _unmarked_question(turn: Turn) -> bool:
     return outcome and verbless and sum(likely.get(task, 0.0) for task in get_args(Task)) > 1 - SURE_OF_LABEL
 
 
-def _ask_back(turn: Turn, best: Plan, doubts: list[Doubt]) -> Plan:
+def _ask_back(turn: Turn, best: Plan, first: Planner) -> Plan:
     """The first doubt as a question, with the readings that the person could mean."""
     readings: list[Plan] = []
-    plan, open_doubts, vetoes = best, doubts, turn.vetoes
+    plan, open_doubts, vetoes = best, first.doubts, turn.vetoes
     for _ in range(MAX_READINGS):
         says_something = plan.steps or plan.stated or plan.supposed
         if says_something and plan not in readings and not any(doubt.unreadable for doubt in open_doubts):
@@ -90,8 +93,9 @@ def _ask_back(turn: Turn, best: Plan, doubts: list[Doubt]) -> Plan:
         vetoes |= {veto}
         planner = Planner(Turn(turn.text, turn.lexicon, turn.conversation, turn.asks, vetoes))
         plan, open_doubts = planner.plan().model_copy(update={"elements": best.elements}), planner.doubts
-    first = next((doubt for doubt in doubts if doubt.unreadable), doubts[0])
-    return Plan(intent="unclear", message=first.message, readings=tuple(readings), unused=best.unused)
+    message = next((doubt for doubt in first.doubts if doubt.unreadable), first.doubts[0]).message
+    asked = {"intent": "unclear", "message": message, "readings": tuple(readings), "unused": best.unused}
+    return first.certain.model_copy(update=asked | {"elements": best.elements if first.certain.stated else {}})
 
 
 def _nothing_read(turn: Turn, plan: Plan) -> Plan:
@@ -102,6 +106,8 @@ def _nothing_read(turn: Turn, plan: Plan) -> Plan:
     if turn.awaited:
         label = turn.vocabulary.label(turn.awaited)
         return Plan(intent="unclear", message=f"I could not read that as an answer about {label}.", unused=plan.unused)
+    if any(clause.mood != "state" for clause in turn.clauses):
+        return Plan(intent="unclear", message="I could not tell what that is about. Could you name it?")
     if classify(turn.text)[0][0] == "off_topic":
         return Plan(intent="off_topic")
     return plan

@@ -18,7 +18,7 @@ from verus_agent.understand.builtin.tokens import Token, stem, stems
 
 MAX_EMBEDDED_WORDS = 1500
 
-SAME_STEM, DERIVED, SYNONYM = 0.93, 0.85, 0.78
+SAME_STEM, DERIVED, SYNONYM = 0.95, 0.9, 0.87
 LEAST_COSINE = 0.5
 COSINE_MARGIN = 0.06
 
@@ -41,7 +41,7 @@ class Match(NamedTuple):
 
 def strength_of(cosine: float) -> float:
     """Embeddings put unlike things of one kind close together, so even a high cosine counts below a synonym."""
-    return min(1.5 * cosine - 0.5, SYNONYM - 0.01)
+    return float(np.interp(cosine, (LEAST_COSINE, 0.66, 0.8), (0.25, 0.42, SYNONYM - 0.01)))
 
 
 class WordIndex:
@@ -84,8 +84,9 @@ class WordIndex:
         return token.content and all(match.strength < SYNONYM for match in self.matches(token).values())
 
     def _related(self, own: str) -> dict[str, Match]:
-        found = {each: Match(SYNONYM, True) for one, other in _OPPOSITES if own in one for each in other}
-        found |= {each: Match(SYNONYM) for group in _SYNONYMS if own in group for each in group}
+        found = {each: Match(SYNONYM) for group in _SYNONYMS if own in group for each in group & self._stems}
+        if not found:
+            found = {each: Match(SYNONYM, True) for one, other in _OPPOSITES if own in one for each in other}
         if own in self._stems:
             found[own] = Match(SAME_STEM)
         else:
@@ -94,6 +95,8 @@ class WordIndex:
 
     def _unprefixed(self, word: str) -> str | None:
         """The stem that a word such as "unpaid" denies."""
+        if word.endswith("less") and len(word) > 7 and self._related(stem(word[:-4])):
+            return stem(word[:-4])
         for prefix in english.NEGATING_PREFIXES:
             rest = word.removeprefix(prefix)
             adjectival = prefix in ("non", "un") or rest.endswith(("al", "ble", "id", "ent", "ed", "ive", "ete", "ar"))

@@ -5,7 +5,7 @@ from typing import get_args
 
 from verus_agent.logic import Task
 from verus_agent.models.classifier import classify
-from verus_agent.understand.builtin import open_questions
+from verus_agent.understand.builtin import english, open_questions
 from verus_agent.understand.builtin.amounts import example_count
 from verus_agent.understand.builtin.extremes import extreme, find_extreme
 from verus_agent.understand.builtin.question import Draft, Stretch
@@ -19,12 +19,13 @@ REMEDY = (
     r"\b(?:what|how)\b.*\b(?:(?:have|has|need|needs) to (?:change|do|be different)|(?:should|must|can|could) "
     r"(?:\w+ )?(?:change|do)|would it take)\b|^(?:\w+ )?how (?:can|could|do) (?:i|we) (?:get|become|qualify|make|be|avoid)\b"
 )
+_PROCEDURE = r"\b(?:how|where) (?:(?:do|can|could|should) (?:i|we)|to)\b"
 _CUES: dict[Task, str] = {
     "explain": WHY,
     "relevance": r"\b(?:(?:you|u) (?:still )?(?:need|want|require)|information|info|details|matters?|depends? on|relevant"
-    r"|affects?|influences?|determines|decides|factors|inputs|missing|tell you|goes into|a difference)\b",
+    r"|affects?|influences?|determines|decides|factors|inputs|missing|tell you|goes into|calculated|computed|determined|worked out|based on|a difference)\b",
     "expand": r"\b(?:examples?|scenarios|combinations|situations|sample|(?:show|give) me (?:some|a few|a couple))\b",
-    "range": rf"\b(?:range|ranges|between what|what values|limits|{open_questions.MODAL})",
+    "range": f"{open_questions.RANGE}|{open_questions.MODAL}",
     "satisfy": POSSIBLE,
     "entail": r"\b(?:must it|necessarily|always|follow|every|everyone|guaranteed?|is it true|imply|mean that)\b",
 }
@@ -38,6 +39,8 @@ def read_question(question: Stretch) -> Draft | None:
 def _readings(question: Stretch) -> Iterator[Draft | None]:
     if question.says(REMEDY):
         yield open_questions.remedy(question)
+    if question.says(_PROCEDURE) or (question.says(r"\bhow (?:much|many)\b") and _asks_for_change(question)):
+        return
     if question.says(WHY):
         yield open_questions.reasons(question)
         return
@@ -58,10 +61,17 @@ def _readings(question: Stretch) -> Iterator[Draft | None]:
             yield yes_no(question, task)
         else:
             kind: Task = "range" if task == "range" else "propagate"
-            yield extreme(question) if not question.says(r"\b(?:range|between what)\b") else None
+            yield extreme(question) if not question.says(open_questions.RANGE) else None
             yield open_questions.count_question(question, kind)
             yield open_questions.value(question, kind)
             yield yes_no(question, task) if question.wh is None or question.says(r"\b(?:what|how) about\b") else None
+
+
+def _asks_for_change(question: Stretch) -> bool:
+    """Whether "how much" asks for a difference, which no symbol holds."""
+    turn = question.turn
+    verbs = (index for index in question.span if turn.at(index - 1).word in ("to", "i", "we"))
+    return turn.has(verbs, english.CHANGING - {"extra"} | {"save"})
 
 
 def _ranked(question: Stretch) -> list[tuple[Task, float]]:
@@ -69,6 +79,8 @@ def _ranked(question: Stretch) -> list[tuple[Task, float]]:
     scores = {task: likely.get(task, 0.0) for task in get_args(Task)}
     for task, cue in _CUES.items():
         scores[task] += question.says(cue) * (0.9 if task == "range" else 1.0)
+    for task in ("relevance", "expand", "explain"):
+        scores[task] *= 1 if question.says(_CUES[task]) or question.wh is None else SURE_OF_TASK
     scores["expand"] += example_count(question.turn, question.span) is not None
     if not question.says(_CUES["range"]):
         scores["range"] /= 2

@@ -73,8 +73,8 @@ KINDS = {
 """A word, and the words for its members. One member never stands for another."""
 
 MEASURES = {
-    "money": COST | GAIN | words("money"),
-    "time": words("long short soon when duration time"),
+    "money": COST | GAIN | words("money total"),
+    "time": words("long short soon when duration time fast quick slow"),
     "length": words("far tall wide deep distance"),
     "mass": words("heavy weigh"),
     "temperature": words("hot cold warm"),

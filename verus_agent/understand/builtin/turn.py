@@ -8,12 +8,12 @@ from itertools import pairwise
 from verus_agent.logic import Conversation, Symbol
 from verus_agent.logic.terms import symbols_in
 from verus_agent.models.classifier import embed
-from verus_agent.understand.builtin import english
+from verus_agent.understand.builtin import english, thesaurus
 from verus_agent.understand.builtin.clauses import Clause, find_clauses, segment_ids
 from verus_agent.understand.builtin.english import Mark
 from verus_agent.understand.builtin.lexicon import Lexicon
 from verus_agent.understand.builtin.links import SURE, Link, best_cover, find_links
-from verus_agent.understand.builtin.tokens import Token, tokenize
+from verus_agent.understand.builtin.tokens import Token, stems, tokenize
 from verus_agent.understand.builtin.vocabulary import spaced
 
 Veto = tuple[int, str]
@@ -134,7 +134,9 @@ class Turn:
     def unknown(self, index: int) -> bool:
         """Whether a token is a content word that neither the vocabulary nor the rules have."""
         token = self.at(index)
-        return token.content and not token.person and index not in self.named and not self.lexicon.index.in_prose(token)
+        if not token.content or token.person or index in self.named or token.word in thesaurus.TOTAL:
+            return False
+        return not self.lexicon.index.in_prose(token) and self.lexicon.index.guesses(token)
 
     def unknown_after(self, index: int) -> bool:
         """Whether the next content word of the segment is unknown."""
@@ -155,18 +157,25 @@ class Turn:
             if any(word.token.superlative or word.token.mark for word in link.concept.words if word.weight)
         )
 
-    def standing(self, link: Link, loosely: bool = False) -> float:
+    def standing(self, link: Link) -> float:
         """1 for a link that agrees with the best cover, and less for one whose words are better read otherwise."""
         for mention in self.mentions:
             if mention.tokens & link.tokens and mention.fit >= SURE and mention.concept is not link.concept:
                 outdone = mention.worth > link.worth + 0.45 or (mention.concept.element and mention.fit > link.fit)
-                if outdone and (not loosely or len(mention.tokens) > len(link.tokens) or mention.concept.element):
+                if outdone:
                     return 0.5
         return 1.0
 
+    def only_says_cost(self, link: Link) -> bool:
+        """Whether a link rests on one general word for a price that is not even the symbol's own."""
+        token = self.tokens[link.first]
+        own = link.concept in self.lexicon.holders.get(token.stem, ())
+        return len(link.tokens) == 1 and not own and token.stem in stems(thesaurus.COST)
+
     def asked_for(self, link: Link) -> bool:
         """Whether words come right after a question word, so that they name what is asked and not what is given."""
-        for index in reversed(range(self.clause_of(link.first).span.start, link.first)):
+        start = min((each.first for each in self.mentions if each.tokens & link.tokens), default=link.first)
+        for index in reversed(range(self.clause_of(link.first).span.start, min(start, link.first))):
             token = self.tokens[index]
             if token.mark is Mark.WH or token.superlative:
                 return token.word not in ("why", "how come", "whether", "who")

@@ -60,6 +60,10 @@ class Vocabulary:
     def giving(self, type_name: str) -> list[Symbol]:
         return [symbol for symbol in self.symbols if symbol.result == type_name]
 
+    def giving_for(self, type_name: str) -> list[Symbol]:
+        """The functions whose one argument is of a type."""
+        return [symbol for symbol in self.symbols if symbol.arguments == (type_name,) and symbol.result != "Bool"]
+
     def selector(self, type_name: str) -> str | None:
         """The term for the case's own element of a type, where there is just one such term."""
         found = [symbol for symbol in self.giving(type_name) if not symbol.arguments]
@@ -67,7 +71,7 @@ class Vocabulary:
 
     def sets_of(self, type_name: str) -> list[Symbol]:
         """The input predicates that pick some elements of a type."""
-        return [each for each in self.giving("Bool") if each.arguments == (type_name,) and each.role == "input"]
+        return [each for each in self.giving("Bool") if type_name in each.arguments and each.role == "input"]
 
     def is_age(self, symbol: Symbol) -> bool:
         return self.numeric(symbol) and self.says(symbol, frozenset({"age", "old"}))
@@ -85,8 +89,22 @@ class Vocabulary:
         numbers = [s for s in self.symbols if s.role == "derived" and self.numeric(s) and not s.arguments]
         rules = [rule for rule in self.kb.rules if term.partition("(")[0] in rule.symbols]
         direct = [symbol for symbol in numbers if any(symbol.name in rule.symbols for rule in rules)]
-        totals = [s for s in numbers if self.says(s, thesaurus.TOTAL) and kind(self.units[s.name]) == "money"]
+        totals = [s for s in numbers if s.name in self.totals and kind(self.units[s.name]) == "money"]
         return next(iter(totals or direct), None)
+
+    @cached_property
+    def totals(self) -> set[str]:
+        """The derived numbers that others of their kind go into, and that go into none themselves."""
+        numbers = [s.name for s in self.symbols if s.role != "input" and self.units.get(s.name)]
+        parts, wholes = set(), set()
+        for rule in self.kb.rules:
+            named = [name for name in numbers if name in rule.symbols]
+            # A KB declares what it derives after what that is derived from.
+            alike = [name for name in named[:-1] if kind(self.units[name]) == kind(self.units[named[-1]])]
+            parts.update(alike)
+            wholes.update(named[-1:] if alike else ())
+        said = {s.name for s in self.symbols if s.name in numbers and self.says(s, thesaurus.TOTAL)}
+        return said | (wholes - parts)
 
     @cached_property
     def people(self) -> list[str]:

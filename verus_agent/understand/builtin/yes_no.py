@@ -5,17 +5,23 @@ from dataclasses import replace
 
 from verus_agent.logic import Task
 from verus_agent.understand.builtin import english, thesaurus
+from verus_agent.understand.builtin.arguments import bind
 from verus_agent.understand.builtin.claims import Claim
 from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.formulas import conjunction, quantified, variables
+from verus_agent.understand.builtin.formulas import conjunction, quantified, tokens_of, variables
 from verus_agent.understand.builtin.question import Draft, Stretch, draft
 from verus_agent.understand.builtin.turn import Doubt, Turn
+
+MAY_MEAN, MEANS = 0.4, 0.55
+"""The cosines at which an outcome is offered as a reading, and at which it is taken."""
 
 POSSIBLE = (
     r"\b(?:possibl[ey]|feasible|any (?:way|chance|situation|case|scenario|circumstances)|a (?:way|chance)|ever)\b"
 )
 _MODAL = r"\b(?:can|could|may|might|able to)\b"
-_PERMITTED = rf"\b(?:{'|'.join(thesaurus.ALLOWED | thesaurus.ELIGIBLE)}|fine|alright|all right|valid|work)\b"
+_PERMITTED = (
+    rf"\b(?:{'|'.join(thesaurus.ALLOWED | thesaurus.ELIGIBLE)}|fine|alright|all right|valid|work|the rules|comply)\b"
+)
 _RECEIVES = r"\b(?:get|pay|owe|receive|there|any|charged|entitled|qualify|eligible|due|apply|be _|have a)\b"
 _CIRCUMSTANCE = english.words("at for with without on in as during under from")
 
@@ -36,7 +42,9 @@ def yes_no(question: Stretch, task: Task) -> Draft | None:
         if permission := question.permission(claims):
             return replace(_holds(question, claims, permission, "propagate"), simple=False)
         return _possible(question, claims) if claims or permitted else None
-    if not claims:
+    if not outcomes and (closest := _closest_outcome(question, claims)):
+        return replace(_holds(question, claims, [closest], "propagate"), simple=False)
+    if not claims or (question.says(_PERMITTED) and not any(isinstance(claim.value, bool) for claim in outcomes)):
         return None
     if modal and not any(isinstance(claim.value, bool) and claim.symbol.role == "derived" for claim in claims):
         return _possible(question, claims)
@@ -44,6 +52,23 @@ def yes_no(question: Stretch, task: Task) -> Draft | None:
         return _possible(question, claims)
     premises, conclusion = split(question, claims)
     return _holds(question, premises, conclusion, "entail" if task == "entail" or question.general else "propagate")
+
+
+def _closest_outcome(question: Stretch, claims: list[Claim]) -> Claim | None:
+    """The predicate that the rest of a question is closest to in meaning, where no word names one."""
+    turn = question.turn
+    rest = [index for index in question.span if turn.tokens[index].lexical and index not in tokens_of(claims)]
+    outcomes = [each for each in turn.vocabulary.giving("Bool") if each.role == "derived"]
+    if not outcomes or not any(turn.tokens[index].content for index in rest):
+        return None
+    ranked = sorted(((turn.closeness(rest, symbol), symbol) for symbol in outcomes), key=lambda pair: -pair[0])
+    (best, symbol), runner_up = ranked[0], ranked[1][0] if len(ranked) > 1 else 0.0
+    if best < MAY_MEAN + 0.1 * bool(claims):
+        return None
+    doubt = Doubt(f'I am not sure what "{turn.quote(rest)}" stands for in these rules.')
+    doubts = () if best >= MEANS and best - runner_up > 0.1 else (doubt,)
+    binding = bind(turn, symbol, rest[0])[0]
+    return Claim(symbol, binding, True, rest[0], binding.tokens.union(rest), doubts=doubts)
 
 
 def statement(question: Stretch) -> list[Claim]:

@@ -1,0 +1,40 @@
+"""Several named people under rules that speak of one case: "A is 16 and B is 32, who is X?" gives a row for each."""
+
+from itertools import pairwise
+
+from verus_agent.logic import Plan, Query, Step
+from verus_agent.understand.builtin.coverage import Coverage
+from verus_agent.understand.builtin.formulas import Gathered, tokens_of
+from verus_agent.understand.builtin.newcomers import new_names
+from verus_agent.understand.builtin.question import Stretch
+from verus_agent.understand.builtin.turn import Turn
+
+
+def side_by_side(turn: Turn) -> Plan | None:
+    """The table, if the turn is no more than facts about each person and one question about an outcome."""
+    *statements, last = turn.clauses
+    names = {place: name for place, name in new_names(turn).items() if place < last.span.start}
+    if last.mood != "ask" or len(set(names.values())) < 2 or any(each.mood != "state" for each in statements):
+        return None
+    goal = Stretch(turn, last.span).goal(lambda symbol: symbol.role == "derived" and not symbol.arguments)
+    if goal is None or goal.doubts:
+        return None
+    cases = {name: Gathered(turn) for name in names.values()}
+    used = {*names, *goal.tokens}
+    for start, stop in pairwise([*names, last.span.start]):
+        claims = Stretch(turn, range(start, stop)).claims()
+        cases[names[start]].add(claims)
+        used |= tokens_of(claims)
+    coverage = Coverage(turn, used, set()).check()
+    asks_more = any(turn.tokens[index].superlative for index in last.span) or Stretch(turn, last.span).claims(goal)
+    if asks_more or coverage.doubts or any(case.doubts or not case.situation for case in cases.values()):
+        return None
+    steps = (
+        Step(
+            query=Query(task="propagate", term=goal.term, facts=case.facts, assume=case.situation.conditions),
+            general=True,
+            label=name,
+        )
+        for name, case in cases.items()
+    )
+    return Plan(steps=tuple(steps), compare=True, unused=tuple(coverage.unused))

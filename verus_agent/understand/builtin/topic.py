@@ -1,0 +1,59 @@
+"""Tells a question about the rules from one that only shares a word or two with them."""
+
+from verus_agent.models.classifier import classify
+from verus_agent.understand.builtin import english
+from verus_agent.understand.builtin.english import Mark
+from verus_agent.understand.builtin.question import Draft, Stretch
+from verus_agent.understand.builtin.turn import Doubt, Turn
+
+OFF_TOPIC = 0.5
+PLAINLY_NAMED = 0.7
+
+
+def sounds_off_topic(question: Stretch) -> bool:
+    return dict(classify(question.turn.quote(question.span))).get("off_topic", 0.0) > OFF_TOPIC
+
+
+def is_foreign(question: Stretch, found: Draft) -> bool:
+    unknown = _unknown(question, found)
+    outweighed = len(unknown) >= _understood(question.turn, found) or found.evidence < PLAINLY_NAMED
+    return bool(unknown) and outweighed and sounds_off_topic(question)
+
+
+def strange_words(question: Stretch, found: Draft) -> list[Doubt]:
+    """A doubt about words that the rules lack. An unknown verb seldom changes a question; an unknown noun does."""
+    turn, unknown = question.turn, _unknown(question, found)
+    loose = found.steps[0].query.task in ("expand", "relevance") and found.evidence >= PLAINLY_NAMED
+    if not unknown or loose:
+        return []
+    nouns = [index for index in unknown if not _is_verb(turn, index) and not _describes_known(turn, index, found)]
+    if nouns or len(unknown) > _understood(turn, found) or found.evidence < 0.5:
+        return [Doubt(f'I found nothing in the rules about "{turn.quote(nouns or unknown)}".')]
+    return []
+
+
+def _unknown(question: Stretch, found: Draft) -> list[int]:
+    turn = question.turn
+    return [
+        index for index in question.span if turn.unknown(index) and index not in found.used and not turn.unsure(index)
+    ]
+
+
+def _understood(turn: Turn, found: Draft) -> int:
+    return sum(turn.tokens[index].content or turn.tokens[index].number for index in found.used)
+
+
+def _is_verb(turn: Turn, index: int) -> bool:
+    before = turn.at(index - 1)
+    if before.mark is Mark.FILLER or before.word.endswith("ly"):
+        before = turn.at(index - 2)
+    follows = before.word in english.SUBJECTS | english.words("to me us not can could will would must who")
+    inflected = turn.tokens[index].word.endswith(("ed", "ing", "ly")) and before.mark is not Mark.ARTICLE
+    return follows or inflected
+
+
+def _describes_known(turn: Turn, index: int, found: Draft) -> bool:
+    """Whether a word is the person's own name for their case, or adds to a value or number that was read."""
+    owned = turn.at(index - 1).word in english.OWNING and index + 1 not in found.used
+    values = {at for claim in found.premises for at in claim.tokens}
+    return (owned and turn.at(index - 2).word not in ("is", "are")) or index - 1 in values
