@@ -9,7 +9,9 @@ from verus_agent.settings import Settings
 
 
 @pytest.fixture
-def model(llm):
+def model(llm, monkeypatch):
+    """The scripted LLM, as in an installation without the extra `lint`, which costs a process for each build."""
+    monkeypatch.setattr("verus_agent.formalize.folint.find_spec", lambda _: None)
     return open_llm(Settings())
 
 

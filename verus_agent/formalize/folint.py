@@ -8,7 +8,9 @@ import re
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from importlib.util import find_spec
+from tempfile import TemporaryFile
 
 from verus_agent.logic import Finding, Job
 
@@ -16,6 +18,7 @@ MAX_SECONDS = 20
 POLL_SECONDS = 0.1
 
 _SCRIPT = "import sys; from folint.SCA import lint_fo; print(lint_fo(sys.stdin.read(), timing=False))"
+_COMMAND = (sys.executable, "-P", "-X", "utf8", "-c", _SCRIPT)
 _ADVICE = re.compile(r"^Warning: line ([1-9]\d*) .*?=> (.*)$", re.M)
 _STYLE = re.compile(r"style|brackets|indentation|space|comment|duplicate line", re.I)
 
@@ -33,17 +36,15 @@ def folint_advice(code: str, job: Job) -> list[Finding]:
 
 def _run(code: str, job: Job) -> str:
     deadline = time.monotonic() + MAX_SECONDS
-    command = [sys.executable, "-P", "-X", "utf8", "-c", _SCRIPT]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, encoding="utf-8") as process:
-        unsent: str | None = code
-        try:
-            while time.monotonic() < deadline:
-                job.check()
-                try:
-                    return process.communicate(unsent, timeout=POLL_SECONDS)[0]
-                except subprocess.TimeoutExpired:
-                    unsent = None
-            return ""
-        finally:
-            process.kill()
+    with TemporaryFile() as source:
+        source.write(code.encode())
+        source.seek(0)
+        with subprocess.Popen(_COMMAND, stdin=source, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+            try:
+                while time.monotonic() < deadline:
+                    job.check()
+                    with suppress(subprocess.TimeoutExpired):
+                        return process.communicate(timeout=POLL_SECONDS)[0].decode(errors="replace")
+                return ""
+            finally:
+                process.kill()
