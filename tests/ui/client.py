@@ -2,7 +2,7 @@
 
 import json
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from queue import SimpleQueue
 from uuid import uuid4
 
@@ -47,7 +47,8 @@ class Tab:
         self.thread_id = hello.get("threadId")
         self._http = http
         self._events = SimpleQueue()
-        self._socket = connect(
+        self._closing = ExitStack()
+        connecting = connect(
             f"ws://{http.base_url.netloc.decode()}/ws/socket.io/?EIO=4&transport=websocket",
             additional_headers={"Cookie": "; ".join(f"{name}={value}" for name, value in http.cookies.items())},
             origin=origin,
@@ -56,10 +57,11 @@ class Tab:
             ping_interval=None,
             max_size=None,
         )
+        self._socket = self._closing.enter_context(connecting)
         self._socket.recv(WAIT_SECONDS)
         self._socket.send("40" + json.dumps(hello))
         if not (welcome := self._socket.recv(WAIT_SECONDS)).startswith("40"):
-            self._socket.close()
+            self._closing.close()
             raise RefusedError(welcome)
         threading.Thread(target=self._listen, daemon=True).start()
         self.emit("connection_successful")
@@ -71,7 +73,7 @@ class Tab:
     def __exit__(self, *_):
         with suppress(ConnectionClosed):
             self.emit("clear_session")
-        self._socket.close()
+        self._closing.close()
 
     def emit(self, event, *arguments):
         self._socket.send("42" + json.dumps([event, *arguments]))

@@ -154,7 +154,7 @@ def test_stopping_leaves_no_files_behind(app, launcher, person):
         assert app.process.wait(60) == 0
     assert list(Path(app.environment["VERUS_HOME"], "run").iterdir()) == []
     left = {path.name for path in app.folder.iterdir()} - {"__pycache__"}
-    assert left == ({".chainlit", ".files", "chat_app.py"} if launcher == "chainlit" else set())
+    assert left == ({".chainlit", "chat_app.py"} if launcher == "chainlit" else set())
 
 
 def respond(site, client="127.0.0.1", **headers):

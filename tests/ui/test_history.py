@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from tests.scripted_llm import Reply
 from tests.store.postgres import empty_database
+from tests.ui.chatting import say
 from tests.ui.client import Person
-from tests.ui.running import say
 from verus_agent.errors import NotFoundError
 from verus_agent.settings import Settings
 from verus_agent.store import Store

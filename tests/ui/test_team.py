@@ -6,8 +6,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from tests.ui.chatting import say, upload
 from tests.ui.client import Person, RefusedError
-from tests.ui.running import PASSWORD, App, own_environment, say, sign_in
+from tests.ui.running import PASSWORD, App, own_environment, sign_in
 from tests.ui.test_history import RULES, stored
 from verus_agent.store.accounts import SIGN_IN_TRIES
 
@@ -48,8 +49,7 @@ def account(store):
 def test_two_people_cannot_reach_each_others_data_in_the_browser(app, account, open_page):
     ann, bob = open_page(app), open_page(app)
     sign_in(ann, account())
-    ann.set_input_files("#upload-button-input", {"name": "parcels.idp", "mimeType": "text/plain", "buffer": RULES})
-    expect(say(ann, "")).to_contain_text("parcels")
+    expect(upload(ann, {"parcels.idp": RULES.decode()})).to_contain_text("parcels")
     expect(say(ann, QUESTION)).to_contain_text("15")
     ann.wait_for_url("**/thread/*")
 

@@ -45,6 +45,9 @@ def join_chainlit() -> None:
 
     from verus_agent.ui.server import wiring
 
+    # Chainlit turns on every library's chatter, and the HTTP client's names each URL that it calls.
+    logging.getLogger().setLevel(logging.WARNING)
+    logging.getLogger("chainlit").setLevel(logging.INFO)
     with ExitStack() as cleanup:
         try:
             if config.run.root_path or config.run.watch:
