@@ -84,6 +84,15 @@ def test_an_edited_file_keeps_passages_notes_and_coverage(build, engine):
     assert len(ids(edited) - ids(kb)) == 1
 
 
+def test_editing_a_figure_but_not_its_annotation_is_flagged(build, engine):
+    kb = build(refinement="both")
+    edited = import_kb(kb.code.replace("12 * loan", "13 * loan"), engine, previous=kb)
+    [finding] = edited.report.findings
+    assert "still says 12" in finding.message
+    assert edited.rule(finding.rules[0]).flags == ("suspect",)
+    assert import_kb(kb.code.replace("12", "13"), engine, previous=kb).report.findings == ()
+
+
 def test_the_same_document_again_costs_nothing(build, llm):
     kb = build()
     again = build(previous=kb)

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -78,7 +78,7 @@ def show_excerpts(excerpts: Iterable[Excerpt]) -> str:
     headings: set[str] = set()
     room = PASSAGES_CHARS
     for excerpt in dict.fromkeys(excerpts):
-        needed = _size([excerpt]) if excerpt.heading not in headings else len(excerpt.line) + 1
+        needed = size_of([excerpt]) if excerpt.heading not in headings else len(excerpt.line) + 1
         if needed <= room:
             kept.add(excerpt)
             headings.add(excerpt.heading)
@@ -90,7 +90,8 @@ def show_excerpts(excerpts: Iterable[Excerpt]) -> str:
     return "\n".join(lines)
 
 
-def _size(excerpts: Sequence[Excerpt]) -> int:
+def size_of(excerpts: Collection[Excerpt]) -> int:
+    """Their length as shown."""
     headings = {excerpt.heading for excerpt in excerpts}
     return sum(len(excerpt.line) + 1 for excerpt in excerpts) + sum(len(heading) + 3 for heading in headings)
 
@@ -119,11 +120,11 @@ def regroup(excerpts: Sequence[Excerpt], links: Iterable[Iterable[Excerpt]]) -> 
 def _gather(groups: Sequence[list[Excerpt]], limit: int) -> list[list[Excerpt]]:
     """Whole groups within the limit; only a group that is too large by itself is cut."""
     whole = [excerpt for group in groups for excerpt in group]
-    if _size(whole) <= limit:
+    if size_of(whole) <= limit:
         return [whole] if whole else []
     pieces = [
         piece
         for group in groups
-        for piece in ([group] if _size(group) <= limit else pack(group, lambda excerpt: _size([excerpt]), limit))
+        for piece in ([group] if size_of(group) <= limit else pack(group, lambda excerpt: size_of([excerpt]), limit))
     ]
-    return [[excerpt for piece in run for excerpt in piece] for run in pack(pieces, _size, limit)]
+    return [[excerpt for piece in run for excerpt in piece] for run in pack(pieces, size_of, limit)]

@@ -1,11 +1,11 @@
 """Makes a knowledge base of FO(·) that a person wrote or edited. No language model is involved."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from verus_agent.documents import passage_id
 from verus_agent.engine import Engine
-from verus_agent.logic import Coverage, Job, KnowledgeBase, Notes, Passage, Report, Rule
+from verus_agent.logic import Coverage, Finding, Job, KnowledgeBase, Notes, Passage, Report, Rule
 
 ASSUMED = "Assumed: "
 """Starts the annotation of a sentence that no passage states, so that the file alone keeps the flag."""
@@ -29,13 +29,18 @@ def import_kb(
     previous = previous or KnowledgeBase(code="")
     known = _Passages(passages or previous.passages)
     rules = tuple(_keep_flags(known.link(rule), previous) for rule in kb.rules)
+    misquoting = list(_misquoting(rules, previous))
+    suspect = {rule for finding in misquoting for rule in finding.rules}
+    rules = tuple(rule.model_copy(update={"flags": ("suspect",)}) if rule.id in suspect else rule for rule in rules)
     unchanged = {rule.id for rule in rules}
     carried = [
         finding
         for finding in previous.report.findings
         if finding.rules and finding.line is None and unchanged.issuperset(finding.rules)
     ]
-    report = Report(findings=(*kb.report.findings, *carried), coverage=_coverage(known.all, rules, previous))
+    report = Report(
+        findings=(*kb.report.findings, *misquoting, *carried), coverage=_coverage(known.all, rules, previous)
+    )
     return kb.model_copy(
         update={"rules": rules, "passages": tuple(known.all), "notes": notes or previous.notes, "report": report}
     )
@@ -82,6 +87,24 @@ def _keep_flags(rule: Rule, previous: KnowledgeBase) -> Rule:
     if before is None or _words(before.text) != _words(rule.text):
         return rule
     return rule.model_copy(update={"flags": before.flags, "text": before.text, "passage": before.passage})
+
+
+def _misquoting(rules: Sequence[Rule], previous: KnowledgeBase) -> Iterator[Finding]:
+    """A finding for each edited rule whose annotation still gives a figure that the edit took out."""
+    quoted = {_words(rule.text) for rule in previous.rules}
+    for rule in rules:
+        if _words(rule.text) in quoted and previous.rule(rule.id) is None:
+            before, after = (
+                _figures(" ".join(other.formula for other in version if _words(other.text) == _words(rule.text)))
+                for version in (previous.rules, rules)
+            )
+            if (gone := (before - after) & _figures(rule.text)) and after - before:
+                message = f"A formula was edited, but the passage that it quotes still says {min(gone):g}."
+                yield Finding(kind="misquotation", message=message, rules=(rule.id,))
+
+
+def _figures(text: str) -> set[float]:
+    return set(map(float, re.findall(r"\b\d+(?:\.\d+)?", re.sub(r"(?<=\d),(?=\d{3}\b)", "", text))))
 
 
 def _coverage(passages: Sequence[Passage], rules: Sequence[Rule], previous: KnowledgeBase) -> tuple[Coverage, ...]:

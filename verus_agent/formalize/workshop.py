@@ -6,13 +6,16 @@ from functools import partial
 
 from verus_agent.engine import Engine
 from verus_agent.formalize.asking import Asker, UnusableReplyError, concurrently
-from verus_agent.formalize.budget import PROBLEMS_CHARS, SENTENCES_CHARS, clip, fit, pack
+from verus_agent.formalize.budget import PASSAGES_CHARS, PROBLEMS_CHARS, SENTENCES_CHARS, clip, fit
 from verus_agent.formalize.draft import Draft, Edit, Sentence
-from verus_agent.formalize.excerpts import Excerpt, show_excerpts
+from verus_agent.formalize.excerpts import Excerpt, show_excerpts, size_of
 from verus_agent.formalize.loading import Loaded, load_draft
 from verus_agent.formalize.mending import mend_draft
 from verus_agent.formalize.replies import read_edit
 from verus_agent.logic import Job
+
+LABEL_CHARS = 20
+"""Room for what a line has before its text."""
 
 
 @dataclass(frozen=True)
@@ -22,11 +25,6 @@ class Problem:
     """Those at fault, then those that help to judge."""
     excerpts: Sequence[Excerpt] = ()
     """Beyond the sources of the sentences."""
-
-    @property
-    def size(self) -> int:
-        """Its share of a prompt. The few sentences that recur among problems are counted each time."""
-        return 2 * len(clip(self.message)) + sum(len(s.formula) + len(s.text) for s in self.sentences) // 2
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ class Workshop:
             except UnusableReplyError:
                 return Edit()
 
-        return Edit.of(concurrently(ask, pack(problems, lambda problem: problem.size, 2 * PROBLEMS_CHARS)))
+        return Edit.of(concurrently(ask, _batches(problems)))
 
     def edit(
         self,
@@ -78,6 +76,28 @@ class Workshop:
         edit = self.asker.ask([prompt, "edits", "language"], parts | task, partial(read_edit, draft=draft))
         edit.replaced = {old: new for old, new in edit.replaced.items() if old in shown}
         return edit
+
+
+def _batches(problems: Iterable[Problem]) -> list[list[Problem]]:
+    batches: list[list[Problem]] = []
+    for problem in problems:
+        if batches and _fits([*batches[-1], problem]):
+            batches[-1].append(problem)
+        else:
+            batches.append([problem])
+    return batches
+
+
+def _fits(problems: Sequence[Problem]) -> bool:
+    """Whether they can share a prompt. What several of them need is shown once."""
+    sentences = {sentence for problem in problems for sentence in problem.sentences}
+    excerpts = {excerpt for problem in problems for excerpt in problem.excerpts}
+    excerpts.update(source for sentence in sentences for source in sentence.sources)
+    return (
+        sum(len(clip(problem.message)) + LABEL_CHARS for problem in problems) <= PROBLEMS_CHARS
+        and sum(len(s.formula) + len(s.wording) + LABEL_CHARS for s in sentences) <= SENTENCES_CHARS
+        and size_of(excerpts) <= PASSAGES_CHARS
+    )
 
 
 def label_of(draft: Draft, sentence: Sentence) -> str:
