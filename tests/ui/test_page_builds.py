@@ -115,6 +115,8 @@ def test_a_build_that_fails_or_is_stopped_keeps_its_upload(page, hosted):
     hosted.respond = lambda prompt: called.set() or (released.wait(120) and Reply(status=400))
     page.get_by_role("button", name="Try again").click()
     assert called.wait(60)
+    page.locator("#stop-button").wait_for()
+    page.reload()
     page.click("#stop-button")
     expect(page.get_by_text("stopped")).to_be_visible()
 

@@ -12,14 +12,16 @@ from chainlit.data import get_data_layer
 from chainlit.server import sio
 from chainlit.types import ThreadDict
 
-from verus_agent.errors import InputError, StoppedError
+from verus_agent.errors import InputError, NotFoundError, StoppedError
 from verus_agent.logic import Upload
 from verus_agent.ui import builds, calls, labels, library, markup, model_setup, panel, questions, replies, work
-from verus_agent.ui.payloads import CALL, OPEN, REQUEST, Ask, Build, Correct, LocalModel, Paste, Use, parse
-from verus_agent.ui.replies import Reply
+from verus_agent.ui.payloads import CALL, OPEN, REQUEST, Ask, Build, Correct, LocalModel, Open, Paste, Use, parse
+from verus_agent.ui.replies import Button, Reply
 from verus_agent.ui.server import runtime
 
 MAX_FILES = 20
+
+_NAMED = "named"
 
 labels.install()
 
@@ -43,6 +45,8 @@ async def resume(thread: ThreadDict) -> None:
     for step in [step for step in thread["steps"] if (step.get("metadata") or {}).get("buttons") is not None][-1:]:
         elements.append(replies.next_steps(step["id"], step["metadata"]["buttons"]))
     thread["elements"] = [*(thread["elements"] or []), *elements]
+    cl.user_session.set(_NAMED, True)
+    work.rejoin()
 
 
 @cl.on_message
@@ -50,15 +54,18 @@ async def take_turn(message: cl.Message) -> None:
     try:
         turn = await work.next_turn()
         calls.stop_case()
+        await _name_thread(message)
         reply = await turn.run(partial(_reply_to, message))
     except StoppedError:
         return
+    except NotFoundError as error:
+        reply = Reply([markup.remark(str(error))], [Button(label="Open the library", opens=Open(pane="Library"))])
     except Exception as error:
-        reply = Reply([markup.escape(work.describe(error))])
-    await replies.send(reply)
+        reply = Reply([markup.remark(work.describe(error))])
     if reply.profile and (history := get_data_layer()):
         # Chainlit stores the profile only when the page disconnects, which a killed server never sees.
         await history.update_thread(cl.context.session.thread_id, metadata={"chat_profile": reply.profile})
+    await replies.send(reply)
     await runtime.flush()
 
 
@@ -90,6 +97,14 @@ async def call(sid: str, payload: Any = None) -> dict[str, Any]:
 
 
 sio.on("verus_call", call)
+
+
+async def _name_thread(message: cl.Message) -> None:
+    """A chat that starts with files alone would have no name, and for that reason no Stop button."""
+    if not (cl.user_session.get(_NAMED) or message.content.strip()):
+        await runtime.flush()
+        await cl.context.emitter.init_thread(", ".join(element.name for element in message.elements) or "Untitled")
+    cl.user_session.set(_NAMED, True)
 
 
 def _reply_to(message: cl.Message, turn: work.Turn) -> Reply:

@@ -31,19 +31,19 @@ def name_for(text: str) -> str:
 
 def from_files(uploads: Sequence[Upload], job: Job) -> Reply:
     """The files of one message are one knowledge base, named after its formulas, or else its first file."""
-    first = min(uploads, key=lambda upload: not upload.name.lower().endswith(".idp"))
-    return build(name_for(PurePath(first.name).stem), uploads, job)
+    first = max(uploads, key=_is_code)
+    return _receive(name_for(PurePath(first.name).stem), uploads, job)
 
 
 def from_text(name: str, text: str, job: Job) -> Reply:
-    return build(name_for(name), [_as_file(name_for(name), text)], job)
+    return _receive(name_for(name), [_as_file(name_for(name), text)], job)
 
 
 def from_waiting(request: Build, job: Job) -> Reply:
     uploads = runtime.verus().waiting().get(request.name)
     if uploads is None:
         raise NotFoundError(f"No upload named {request.name} is waiting. Attach the document again.")
-    return build(request.name, uploads, job, request.send_to)
+    return _build(request.name, uploads, job, request.send_to)
 
 
 def is_document(text: str) -> bool:
@@ -62,25 +62,6 @@ def offer(text: str) -> Reply:
     return Reply(["That looks like a document. Shall I turn it into rules that you can question?"], buttons)
 
 
-def build(name: str, uploads: Sequence[Upload], job: Job, agreed_host: str | None = None) -> Reply:
-    """Documents that could be read are kept until they are built, so nothing is lost to a Stop or a failing model."""
-    verus = runtime.verus()
-    if not any(upload.name.lower().endswith(".idp") for upload in uploads):
-        with job.step("Read the documents", input="\n".join(upload.name for upload in uploads)) as step:
-            step.output = reading.counted(len(verus.read(uploads)), "passage")
-        verus.store.keep_upload(verus.owner, name, uploads)
-    if (disclosure := verus.disclosure(uploads)) and disclosure[0] != agreed_host:
-        return _consent(name, *disclosure)
-    try:
-        kb = verus.build(uploads, name, job=job)
-    except NoModelError:
-        return _no_model(name)
-    except ModelError as error:
-        again = Button(label="Try again", request=Build(name=name, send_to=agreed_host), look="primary")
-        return Reply([markup.escape(str(error)), "Your upload is kept."], [again])
-    return _announce(kb, "is ready.", [*_changes(kb, job), *_report(kb)])
-
-
 def correct(request: Correct, job: Job) -> Reply:
     """This chat moves on to the new version with its facts; other chats keep theirs."""
     verus = runtime.verus()
@@ -97,6 +78,34 @@ def use(wanted: str) -> Reply:
     kb = session.find_kb(wanted)
     reply = _announce(kb, "is answering now, with a new case.", [])
     return replace(reply, blocks=[*reply.blocks, *map(markup.aside, filter(None, [kb.notes.notice]))])
+
+
+def _receive(name: str, uploads: Sequence[Upload], job: Job) -> Reply:
+    """Documents that can be read are kept until they are built, so nothing is lost to a Stop or a failing model."""
+    verus = runtime.verus()
+    if not any(map(_is_code, uploads)):
+        with job.step("Read the documents", input="\n".join(upload.name for upload in uploads)) as step:
+            step.output = reading.counted(len(verus.read(uploads)), "passage")
+        verus.store.keep_upload(verus.owner, name, uploads)
+    return _build(name, uploads, job)
+
+
+def _build(name: str, uploads: Sequence[Upload], job: Job, agreed_host: str | None = None) -> Reply:
+    verus = runtime.verus()
+    if (disclosure := verus.disclosure(uploads)) and disclosure[0] != agreed_host:
+        return _consent(name, *disclosure)
+    try:
+        kb = verus.build(uploads, name, job=job)
+    except NoModelError:
+        return _no_model(name)
+    except ModelError as error:
+        again = Button(label="Try again", request=Build(name=name, send_to=agreed_host), look="primary")
+        return Reply([markup.remark(str(error)), "Your upload is kept."], [again])
+    return _announce(kb, "is ready.", [*_changes(kb, job), *_report(kb)])
+
+
+def _is_code(upload: Upload) -> bool:
+    return upload.name.lower().endswith(".idp")
 
 
 def _as_file(name: str, text: str) -> Upload:

@@ -20,6 +20,11 @@ def inline(text: str) -> str:
     return escape(" ".join(text.split()))
 
 
+def remark(text: str) -> str:
+    """One of the product's own messages, in which `this` is a command."""
+    return re.sub(r"\\`([^`\n]+)\\`", lambda span: "`" + re.sub(r"\\(.)", r"\1", span[1]) + "`", escape(text))
+
+
 def aside(text: str) -> str:
     """Small print."""
     return f"*{inline(text)}*"

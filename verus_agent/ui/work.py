@@ -85,10 +85,22 @@ async def next_turn() -> Turn:
 
     task.add_done_callback(leave)
     if earlier:
+        await cl.context.emitter.task_start()
         await asyncio.wait(earlier)
         # The end of the turn before took the Stop button away.
         await cl.context.emitter.task_start()
     return turn
+
+
+def rejoin() -> None:
+    """A page that is reloaded in the middle of a turn can still stop it, and reloads again for its reply."""
+
+    async def watch() -> None:
+        await next_turn()
+        await cl.context.emitter.emit("reload", {})
+
+    if cl.context.session.thread_id in _turns:
+        cl.context.session.current_task = asyncio.create_task(watch())
 
 
 def stop_turns() -> None:

@@ -50,7 +50,7 @@
 
   // An element calls this with its own `require`, the only way to Chainlit's React.
   window.verus = (require) => {
-    const { createElement, useEffect, useState } = require("react");
+    const { createElement, useContext, useEffect, useState } = require("react");
     const { useSetRecoilState } = require("recoil");
     const { toast } = require("sonner");
     const client = require("@chainlit/react-client");
@@ -83,6 +83,13 @@
       return { send, call, act, busy: loading, connected, socket: session?.socket };
     }
 
+    // Makes the header's picker list the knowledge bases that there are now.
+    function useProfileRefresh() {
+      const api = useContext(client.ChainlitContext);
+      const setConfig = useSetRecoilState(client.configState);
+      return async () => setConfig(await (await api.get("/project/settings")).json());
+    }
+
     // The data of a pane, fetched when it opens and again after every turn.
     function usePane(payload) {
       const server = useServer();
@@ -111,6 +118,6 @@
     // Chainlit runs an element's source again at every render. Keeping its first component keeps what was typed.
     const mount = (Component, props) => createElement((components[Component.name] ??= Component), props);
 
-    return { mount, open, usePane, useServer };
+    return { mount, open, usePane, useProfileRefresh, useServer };
   };
 })();

@@ -1,7 +1,7 @@
 // The knowledge bases that this person can use, and the ways to add one.
 import { useState } from "react";
 
-const { mount, open, usePane } = window.verus(require);
+const { mount, open, usePane, useProfileRefresh } = window.verus(require);
 
 function Button({ children, onClick }) {
   return (
@@ -66,9 +66,10 @@ function Paste({ send, onDone }) {
 function Library() {
   const { data, placeholder, send, act, refresh } = usePane({ kind: "library" });
   const [pasting, setPasting] = useState(false);
+  const refreshProfiles = useProfileRefresh();
   if (placeholder) return placeholder;
 
-  const change = (payload) => act(payload).then(refresh);
+  const change = (payload) => act(payload).then(refresh).then(refreshProfiles);
   return (
     <div className="v-pane" data-testid="library">
       <div className="v-buttons">

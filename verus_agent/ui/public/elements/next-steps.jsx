@@ -1,18 +1,19 @@
 // The buttons under the latest reply. It also keeps the header's picker on the knowledge base that is answering.
 import { useEffect } from "react";
-import { useRecoilState } from "recoil";
+import { useRecoilValue } from "recoil";
 import { configState, useChatSession } from "@chainlit/react-client";
 
-const { mount, open, useServer } = window.verus(require);
+const { mount, open, useProfileRefresh, useServer } = window.verus(require);
 
 function useProfile(profile) {
   const { chatProfile, setChatProfile } = useChatSession();
-  const [config, setConfig] = useRecoilState(configState);
+  const config = useRecoilValue(configState);
+  const refreshProfiles = useProfileRefresh();
   const listed = config?.chatProfiles.some(({ name }) => name === profile);
   useEffect(() => {
     if (!profile || !config) return;
     // The picker falls back on its first entry unless it has heard of the new one.
-    if (!listed) fetch(apiClient.buildEndpoint("/project/settings")).then((reply) => reply.json()).then(setConfig);
+    if (!listed) refreshProfiles();
     else if (chatProfile !== profile) setChatProfile(profile);
   }, [profile, listed]);
 }
