@@ -35,12 +35,12 @@ def evaluate(
     """Score a folder of domains, or a benchmark file."""
     from verus_agent.evaluation import benchmarks, domains
     from verus_agent.evaluation.report import markdown
-    from verus_agent.evaluation.scores import summarize
+    from verus_agent.evaluation.scores import Result, summarize
 
     if not path.exists():
         raise click.UsageError(f"There is no file or folder {path}.")
     verus = open_verus(replay=True)
-    others = {}
+    others: dict[str, list[Result]] = {}
     if path.is_dir():
         if ablation or baseline or split != "all":
             raise click.UsageError("--split, --ablation and --baseline are for a benchmark file, not a folder.")

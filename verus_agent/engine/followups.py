@@ -6,7 +6,6 @@ from verus_agent.engine.steps import Outcome, StepRunner
 from verus_agent.logic import Answer, Bounds, Facts, KnowledgeBase, Query, Step
 from verus_agent.logic.terms import spell_fact, spell_term, spell_value
 
-
 BEST_CASE = "best-case"
 """Flags a fact that an optimum chose, and that the person did not state."""
 

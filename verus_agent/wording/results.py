@@ -15,7 +15,8 @@ def result(words: Words, answer: Answer) -> str:
     if query.want:
         return _changes(words, answer, query.want)
     if query.choices:
-        return f"that {'is possible' if query.task == 'satisfy' else 'holds'} for {_values(words, None, answer.options) or 'none of them'}."
+        verb = "is possible" if query.task == "satisfy" else "holds"
+        return f"that {verb} for {_values(words, None, answer.options) or 'none of them'}."
     if query.task == "relevance":
         return _relevance(words, answer, query)
     if query.task == "expand":
@@ -113,7 +114,7 @@ def _optimum(words: Words, answer: Answer, query: Query, term: str) -> str:
     best = f"{ends[least]} {words.label(term)}"
     optimum = answer.optimum if query.report else answer.value
     if optimum is None:
-        edge = answer.bounds and (answer.bounds.min if least else answer.bounds.max)
+        edge = (answer.bounds.min if least else answer.bounds.max) if answer.bounds else None
         if edge is None:
             return f"there is no {best}: the rules set no {'lower' if least else 'upper'} limit."
         side = "above" if least else "below"

@@ -23,7 +23,7 @@ def scenario_table(words: Words, scenarios: Sequence[Facts]) -> Table | None:
 
 def cell(words: Words, answer: Answer) -> str:
     """One Answer in a few words."""
-    term = answer.query and (answer.query.report or answer.query.term)
+    term = (answer.query.report or answer.query.term) if answer.query else None
     if answer.status != "answered":
         return "not allowed" if answer.status == "conflict" else "not known"
     if answer.value is not None:
