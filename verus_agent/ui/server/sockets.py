@@ -19,6 +19,7 @@ from verus_agent.ui.server import runtime, signin
 Handler = Callable[..., Awaitable[Any]]
 
 MIN_KEY_LENGTH = 16
+STOP_SECONDS = 5
 
 _UNUSED_EVENTS = (
     "audio_chunk",
@@ -83,11 +84,13 @@ async def end_sessions(thread_id: str | None = None) -> None:
 
 
 async def _stop(session: WebsocketSession) -> None:
-    if session.current_task and not session.current_task.done():
+    if (task := session.current_task) and not task.done():
         init_ws_context(session)
-        session.current_task.cancel()
+        task.cancel()
         if config.code.on_stop:
             await config.code.on_stop()
+        # A turn that ended later would store the conversation again.
+        await asyncio.wait([task], timeout=STOP_SECONDS)
 
 
 def _checked_hello(connect: Handler) -> Handler:
