@@ -30,7 +30,7 @@ _WORD = (
     "(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
     "|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million|billion)"
 )
-_TIMES = {"once": 1, "twice": 2, "a single": 1}
+_TIMES = {"once": 1, "twice": 2, "single": 1}
 _SCALES = {"k": 1e3, "grand": 1e3, "thousand": 1e3, "hundred": 100, "dozen": 12, "million": 1e6, "mil": 1e6}
 _SCALES |= {"billion": 1e9, "bn": 1e9}
 _NUMBER = re.compile(

@@ -14,6 +14,7 @@ _SUFFIXES = {Mark.OR_MORE: ">=", Mark.OR_LESS: "=<"}
 _END_WORDS = {"max": "=<", "maximum": "=<", "min": ">=", "minimum": ">="}
 _DATE_WORDS = {"before": "<", "after": ">", "by": "=<", "until": "=<"}
 _SKIPPED = english.words("about around roughly approximately exactly just only the a an well")
+_BUDGET = english.words("budget afford")
 _SPREADS = english.words("pay paid repay repaid spread borrow borrowing back")
 _EXAMPLES = re.compile(r"(?:\w+ ){0,2}(?:example|scenario|option|way|combination|situation|possibilit|alternative)")
 _SHOW = re.compile(r"\b(?:show|give|list|generate|suggest|find|draw up|come up with|see)(?: me| us)?(?: just)?$")
@@ -26,7 +27,7 @@ class Amount:
     place: int
     tokens: frozenset[int]
     relative: bool = False
-    """It is a change to a value, as in "two more"."""
+    """It is not the value itself but a change or a part, as in "two more" and "5 each"."""
 
     @property
     def quantity(self) -> Quantity:
@@ -46,9 +47,21 @@ def find_amounts(turn: Turn, span: range) -> list[Amount]:
     for amount in _single_amounts(turn, span):
         if amounts and (both := _range(turn, amounts[-1], amount)):
             amounts[-1] = both
+        elif amounts and _takes_the_place_of(turn, amounts[-1], amount):
+            quantity = replace(amount.quantity, unit=amount.quantity.unit or amounts[-1].quantity.unit)
+            bounds = ((amounts[-1].bounds[0][0], quantity),)
+            amounts[-1] = replace(amounts[-1], bounds=bounds, tokens=amounts[-1].tokens | amount.tokens)
         else:
             amounts.append(amount)
     return amounts
+
+
+def _takes_the_place_of(turn: Turn, earlier: Amount, later: Amount) -> bool:
+    """Whether a number corrects the one before it: "two, sorry, three"."""
+    gap = range(earlier.last + 1, later.first)
+    alike = later.quantity.unit is None or kind(later.quantity.unit) == kind(earlier.quantity.unit)
+    bare = not any(turn.tokens[index].content for index in range(earlier.last + 2, later.first))
+    return alike and bare and len(gap) < 7 and turn.has(gap, english.words("sorry mean meant oops wait"))
 
 
 def example_count(turn: Turn, span: range) -> int | None:
@@ -86,12 +99,19 @@ def _single_amounts(turn: Turn, span: range) -> Iterator[Amount]:
     for index in span:
         if (quantity := turn.tokens[index].quantity) is None or index in skipped:
             continue
+        if quantity.unit and "pound" in turn.text[quantity.start : quantity.end] and turn.vocabulary.in_sterling:
+            quantity = replace(quantity, unit=quantity.unit.replace("pound", "GBP"))
         sign, words = _comparison(turn, index, quantity)
+        if words or turn.at(index - 1).word in ("exactly", "only", "just"):
+            quantity = replace(quantity, weak=quantity.weak and quantity.unit == DATE)
+        if sign == "=" and (budget := [at for at in turn.segment(index) if turn.tokens[at].word in _BUDGET]):
+            sign, words = ("=", set()) if turn.named.intersection(budget) else ("=<", set(budget))
         after, before = turn.at(index + 1), turn.at(index - 1)
         relative = sign == "=" and bool(
             (after.comparative and turn.at(index + 2).word != "than")
             or after.word in ("extra", "additional")
             or before.word in english.CHANGING
+            or (after.word in ("each", "apiece") and not turn.at(index + 2).lexical)
         )
         yield Amount(((sign, quantity),), index, frozenset({index, *words}) - turn.named | {index}, relative)
 

@@ -7,12 +7,12 @@ from verus_agent.logic import Symbol, Value
 from verus_agent.logic.terms import spell_fact, spell_value, split_term
 from verus_agent.understand.builtin import english
 from verus_agent.understand.builtin.arguments import Binding, bind, element_lists
+from verus_agent.understand.builtin.choosing import MARGIN, WHOLE, choose, support
 from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.links import SURE, TELLING, Link
+from verus_agent.understand.builtin.links import SURE, Link
 from verus_agent.understand.builtin.placing import Placement
 from verus_agent.understand.builtin.turn import Doubt, Turn
 
-MARGIN = 0.1
 _WISHES = english.words("want wanted like love hope hoping wish apply applying looking trying need interested")
 
 
@@ -62,19 +62,23 @@ class ClaimReader:
         self._stating = self.turn.clause_of(self.span.start).mood == "state"
         claims = self._keep(claim for placement in placements for claim in self._numbers(placement))
         for mention in self._open_mentions():
-            link, doubts = self._choose(mention)
+            link, doubts = choose(self.turn, mention)
             if link and link.concept.symbol:
                 claims += self._keep(self._predicate(link, link.concept.symbol, doubts))
         claims += self._keep(self._relation())
+        claims += self._keep(self._whole_sets())
         # What is a value goes first, so that it can take the other elements as its arguments.
         lists = element_lists(self.turn, self.span)
         for listed in sorted(lists, key=lambda each: not self.turn.vocabulary.giving(each.type)):
             for mention in listed.mentions:
-                link, doubts = self._choose(mention)
+                link, doubts = choose(self.turn, mention)
                 if link and link.concept.element and not link.tokens & self.taken:
                     either = listed.either and mention is not listed.mentions[0]
                     claims += self._keep(self._element(link, listed.tokens, either, doubts))
-        return sorted(claims, key=lambda claim: claim.place)
+        # A doubtful word for a term is no loss where a sure one gives its value.
+        sure = {claim.term for claim in claims if not claim.doubts}
+        faint = [c for c in claims if c.doubts and c.term in sure and isinstance(c.value, bool | str) and not c.either]
+        return sorted((claim for claim in claims if claim not in faint), key=lambda claim: claim.place)
 
     def _keep(self, claims: Iterator[Claim]) -> list[Claim]:
         kept = list(claims)
@@ -99,66 +103,6 @@ class ClaimReader:
             claim = Claim(placement.symbol, Binding(), value, amount.place, tokens, sign, doubts=placement.doubts)
             yield from self._bound(claim)
 
-    def _choose(self, mention: Link) -> tuple[Link | None, tuple[Doubt, ...]]:
-        """The predicate or element that some words state, if that is about their best reading."""
-        rivals = self.turn.rivals(mention)
-        scored = sorted(
-            ((self._preference(link), link) for link in rivals if link.concept.states),
-            key=lambda pair: -pair[0],
-        )
-        if not scored or scored[0][1].fit < max(link.fit for link in rivals) - 2 * MARGIN:
-            return None, ()
-        score, best = scored[0]
-        said = self.turn.quote(best.tokens)
-        veto = (best.first, best.concept.name)
-        tied = len(scored) > 1 and score - scored[1][0] < MARGIN
-        if self._open_to_doubt(best):
-            return best, (Doubt(f'I am not sure what you say about "{said}".', veto),)
-        if not (self._stating or tied or best.concept.input or best.concept.element) and best.fit >= TELLING:
-            if not self._names_a_kind(rivals) and not any(
-                m.concept.predicate and not m.concept.input and m.fit >= SURE
-                for m in self._open_mentions()
-                if m is not mention
-            ):
-                return best, ()
-        if best.fit < SURE or (tied and best.fit < 2 * SURE):
-            if not any(self.turn.unknown(index) and index in self.turn.guessed for index in best.tokens) and (
-                best.fit < SURE or self._names_a_kind(rivals)
-            ):
-                return None, ()
-            return best, (Doubt(f'I am not sure what "{said}" stands for in these rules.', veto),)
-        return best, (Doubt(f'"{said}" can mean more than one thing here.', veto),) if tied else ()
-
-    def _open_to_doubt(self, link: Link) -> bool:
-        """Whether words that name an input may as well deny it. Embeddings, for one, put opposites side by side."""
-        turn = self.turn
-        if link.fit < SURE or not (link.concept.element or link.concept.input):
-            return False
-        before = [index for index in turn.segment(link.first) if link.first - 3 <= index < link.first]
-        if turn.has((index for index in before if index not in turn.named), english.UNDOING):
-            return True
-        if link.concept.element:
-            return False
-        lead, after = turn.at(link.first - 1), turn.at(link.last + 1)
-        described = lead.word in english.OWNING and after.word in english.BE and turn.at(link.last + 2).lexical
-        noun = lead.mark is Mark.ARTICLE or lead.word in ("of", "no") or turn.tokens[link.last].word.endswith("s")
-        return (described and self._stating and link.last + 2 not in turn.named) or (
-            link.tokens <= turn.guessed and not noun
-        )
-
-    def _names_a_kind(self, rivals: list[Link]) -> bool:
-        return any(not link.concept.states for link in rivals)
-
-    def _preference(self, link: Link) -> float:
-        """A statement is more often of an input, and a question about an outcome."""
-        concept, turn = link.concept, self.turn
-        carriers = [concept.symbol] if concept.symbol else turn.vocabulary.giving(concept.type or "")
-        asking = turn.clause_of(link.first).mood == "ask"
-        fitting = any((each.role != "input") == asking for each in carriers)
-        awaited = turn.awaited in carriers
-        near = concept.element and any(self._support(symbol, link) > 0.3 for symbol in carriers)
-        return link.fit + 0.15 * fitting + 0.3 * awaited + 0.3 * near
-
     def _predicate(self, link: Link, symbol: Symbol, doubts: tuple[Doubt, ...]) -> Iterator[Claim]:
         if self._stating and symbol.role != "input" and not self._asserts(link):
             return
@@ -167,9 +111,10 @@ class ClaimReader:
     def _asserts(self, link: Link) -> bool:
         """Whether words for an outcome say that it holds, rather than wish for it or merely name it."""
         before = [index for index in self.turn.segment(link.first) if index < link.last]
-        stated = self.turn.has(before[-4:], english.BE | english.words("get got gets must not"))
+        stated = self.turn.has(before[-4:], english.BE | english.words("get got gets must"))
         owned = self.turn.at(link.first - 1).word in english.OWNING and len(link.tokens) == 1
-        return link.fit >= 0.7 and stated and not owned and not self.turn.has(before, _WISHES)
+        doing = link.fit < 1 and self.turn.tokens[link.first].word.endswith("ing")
+        return link.fit >= WHOLE and stated and not (owned or doing) and not self.turn.has(before, _WISHES)
 
     def _element(self, link: Link, listed: frozenset[int], either: bool, doubts: tuple[Doubt, ...]) -> Iterator[Claim]:
         vocabulary, name, kind = self.turn.vocabulary, link.concept.name, link.concept.type or ""
@@ -204,13 +149,23 @@ class ClaimReader:
         asked_about = self.free in bindings[0].free.values()
         prior = 0.15 * (symbol.role == "input") + 0.5 * (self.turn.awaited is symbol) + 0.5 * asked_about
         prior += 0.15 * bool(bindings[0].tokens) - 0.1 * (symbol.role == "table")
-        return 0.3 + self._support(symbol, link) + 0.5 * directed + prior - 0.2 * bool(missing)
+        return 0.3 + support(self.turn, symbol, link) + 0.5 * directed + prior - 0.2 * bool(missing)
 
-    def _support(self, symbol: Symbol, link: Link) -> float:
-        """How strongly a symbol is named close to an element."""
-        names = (each for each in self.turn.links if each.concept.symbol is symbol and not each.tokens & link.tokens)
-        gaps = ((each.fit, min(self.turn.distance(i, link.first) for i in each.tokens)) for each in names)
-        return max((fit / (1 + 0.5 * gap) for fit, gap in gaps), default=0.0)
+    def _whole_sets(self) -> Iterator[Claim]:
+        """ "All the Xs" and "no Xs", for the predicate that picks some of a type."""
+        turn, vocabulary = self.turn, self.turn.vocabulary
+        for link in turn.links:
+            kind = link.concept.type
+            if not kind or link.concept.element or link.fit < WHOLE or link.first not in self.span or kind == self.free:
+                continue
+            at = link.first - 1 - (turn.at(link.first - 1).word == "the")
+            sets = [each for each in vocabulary.sets_of(kind) if len(each.arguments) == 1]
+            denied = turn.at(at).mark is Mark.NOT or (turn.at(at).word == "any" and turn.has(range(at), {"not"}))
+            if len(sets) == 1 and not link.tokens & self.taken and (denied or turn.at(at).word == "all"):
+                if kind in vocabulary.people or vocabulary.giving(kind) or turn.at(link.last + 1).lexical:
+                    continue
+                for element in vocabulary.elements[kind]:
+                    yield Claim(sets[0], Binding((spell_value(element),)), True, link.last, link.tokens)
 
     def _relation(self) -> Iterator[Claim]:
         """One symbol compared for two elements: "A and B have the same X", "A has more X than B"."""

@@ -20,6 +20,7 @@ _REQUEST = re.compile(
     r"|any (?:way|chance|idea))(?: |$)"
 )
 _RETRACTION = re.compile(r"(?:forget|ignore|disregard|scratch|erase|delete|remove|clear|never mind|take back)\b")
+_FINDING_OUT = english.words("say tell me see check decide determine out determines decides affects")
 _PARTICIPLES = english.words("been got had never not no")
 
 
@@ -98,7 +99,9 @@ class _Sentence:
         """The mood of the clause that begins at a token, if one does."""
         token, fresh = self.tokens[index], self._fresh(index)
         after_request = mood == "ask" and self._only_request(opening, index)
-        if token.mark is Mark.SUPPOSE or (token.mark is Mark.IF and not after_request):
+        if token.mark is Mark.SUPPOSE or (
+            token.mark is Mark.IF and not after_request and not self._means_whether(index, mood)
+        ):
             return "suppose"
         if fresh and token.word == "say":
             return "suppose"
@@ -144,6 +147,9 @@ class _Sentence:
         questioning = self.tokens[self.span[-1]].word == "?" or before is None
         has_subject = after.mark is Mark.PRONOUN or after.word == "the"
         return has_subject if shared and index > self.span.start + 1 else has_subject or questioning
+
+    def _means_whether(self, index: int, mood: Mood) -> bool:
+        return mood == "ask" and self.tokens[index - 1].word in _FINDING_OUT
 
     def _fresh(self, index: int) -> bool:
         """Whether only fillers stand between a token and the last break."""

@@ -7,12 +7,12 @@ from verus_agent.understand.builtin import english
 from verus_agent.understand.builtin.amounts import is_year, no_facts
 from verus_agent.understand.builtin.clauses import Clause
 from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.links import SURE, TELLING, Link
+from verus_agent.understand.builtin.links import SURE
 from verus_agent.understand.builtin.polarity import is_interjection
 from verus_agent.understand.builtin.turn import Doubt, Turn
 from verus_agent.understand.units import kind
 
-CLOSE_IN_MEANING = 0.36
+CLOSE_IN_MEANING = 0.34
 """Unknown words that come this close to an input without a value may be stating it."""
 
 
@@ -57,10 +57,11 @@ class Coverage:
             self.doubts.append(Doubt(f'I could not follow "{said}". Could you put it more simply?', unreadable=True))
         elif stray := self._stray_element(left, unknown):
             self.doubts.append(Doubt(f'I could not tell how "{turn.quote(stray)}" fits in.', unreadable=True))
-        elif half := self._half_named(left):
-            message = f'I am not sure what "{turn.quote(half.tokens)}" says. Is it about {half.concept.gloss}?'
-            self.doubts.append(Doubt(message))
-        elif unknown and (symbol := self._close_input(clause, words if not touched else unknown, left)):
+        elif (
+            unknown
+            and not self._names_the_case(clause, unknown)
+            and (symbol := self._close_input(unknown if touched else words, left, touched and len(unknown) < 2))
+        ):
             label, words = turn.vocabulary.label(symbol), turn.quote(unknown if touched else words)
             self.doubts.append(
                 Doubt(f'I did not understand "{words}". Is it about {label}? {self._values(symbol)}'.strip())
@@ -70,6 +71,8 @@ class Coverage:
         elif clause.mood != "ask" and (numbers or (not touched and any(turn.tokens[i].content for i in left))):
             self.complete = False
             self.unused.append(turn.quote(numbers) if touched else said)
+        elif clause.mood != "ask" and len(unknown) > 1 and self.used.isdisjoint(range(unknown[0], unknown[-1])):
+            self.unused.append(turn.quote(unknown))
 
     def _topic(self, index: int) -> bool:
         """Whether a word only names what the whole KB is about."""
@@ -81,7 +84,9 @@ class Coverage:
         turn, quantity = self.turn, self.turn.tokens[index].quantity
         if quantity is None or is_year(turn, index) or (quantity.unit is None and index + 1 in unknown):
             return False
-        inputs = [s for s in turn.vocabulary.symbols if s.role == "input" and turn.vocabulary.numeric(s)]
+        inputs = [
+            s for s in turn.vocabulary.symbols if turn.vocabulary.numeric(s) and (s.role == "input" or quantity.unit)
+        ]
         inputs = [symbol for symbol in inputs if symbol.name not in self.given or not unknown]
         units = [kind(turn.vocabulary.units[symbol.name]) for symbol in inputs]
         return bool(inputs) and (quantity.unit is None or kind(quantity.unit) in units)
@@ -106,20 +111,11 @@ class Coverage:
         strays = (m for m in turn.mentions if m.concept.element and m.fit >= 2 * SURE and m.tokens <= set(left))
         return next((m.tokens for m in strays if m.concept.type not in turn.vocabulary.people or unknown), None)
 
-    def _half_named(self, left: list[int]) -> Link | None:
-        """A link to a value or an input predicate that was too weak to act on, by words that fit nothing better."""
-        turn = self.turn
-        for link in turn.mentions:
-            concept = link.concept
-            if not (concept.element or (concept.predicate and concept.input)) or not link.tokens <= set(left):
-                continue
-            carriers = {concept.name, *(symbol.name for symbol in turn.vocabulary.giving(concept.type or ""))}
-            telling = any(turn.tokens[index].content for index in link.tokens) and TELLING <= link.fit < SURE
-            if telling and not carriers & self.given and all(each.concept.states for each in turn.rivals(link)):
-                return link
-        return None
+    def _names_the_case(self, clause: Clause, unknown: list[int]) -> bool:
+        """Whether the unknown words of a question are only the person's own name for their case: "my X"."""
+        return clause.mood == "ask" and all(self.turn.at(index - 1).word in english.OWNING for index in unknown)
 
-    def _close_input(self, clause: Clause, words: list[int], left: list[int]) -> Symbol | None:
+    def _close_input(self, words: list[int], left: list[int], lone: bool) -> Symbol | None:
         """The input without a value that some unknown words may be stating."""
         turn = self.turn
         open_inputs = [s for s in turn.vocabulary.symbols if s.role == "input" and s.name not in self.given]
@@ -131,7 +127,7 @@ class Coverage:
                 return symbol
         closeness = [(turn.closeness(words, symbol), symbol) for symbol in open_inputs]
         best, symbol = max(closeness, key=lambda pair: pair[0], default=(0.0, None))
-        return symbol if best >= CLOSE_IN_MEANING + 0.06 * (clause.mood == "ask") else None
+        return symbol if best >= CLOSE_IN_MEANING + 0.12 * lone else None
 
     def _values(self, symbol: Symbol) -> str:
         elements = self.turn.vocabulary.elements.get(symbol.result, ())

@@ -67,7 +67,7 @@ _MARKED = {
         approx instead anyway always usually normally definitely certainly necessarily possibly much many at_all in_all
         in_total altogether or_not whether_or_not as_well by_the_way btw fyi of_course let_us anymore
         right_now at_the_moment no_problem not_only whose a_lot a_bit kind_regards good_morning good_evening
-        good_afternoon end_up at_once at_the_same_time in_that_case at_which ago""",
+        good_afternoon end_up at_once at_the_same_time in_that_case at_which take_place takes_place ago""",
     Mark.HARD: "unless twice_as half_as percent_of otherwise almost nearly average",
     Mark.AT_MOST: "at_most no_more_than not_more_than up_to no_higher_than a_maximum_of <= ≤ no_later_than",
     Mark.AT_LEAST: "at_least no_less_than not_less_than no_fewer_than a_minimum_of >= ≥ no_earlier_than",
@@ -80,19 +80,23 @@ MARKS = {word: mark for mark, entries in _MARKED.items() for word in words(entri
 COMPARISONS = (Mark.AT_MOST, Mark.AT_LEAST, Mark.BELOW, Mark.ABOVE)
 BREAKS = (Mark.STOP, Mark.COMMA, Mark.AND, Mark.JOIN, Mark.IF, Mark.SUPPOSE, Mark.ABOUT)
 
-LIGHT = words("""
+LIGHT_VERBS = words("""
     get go come make take give put keep let want need like wish use work try say tell know think mean see look find
-    show list ask help call hold stay remain become turn end start happen apply count consider choose pick plan
+    show ask help call hold stay remain become turn end start happen apply count consider choose pick
     intend hope expect decide set open run move bring live seem feel follow offer require receive include involve
     provide accept calculate compute determine figure check explain describe compare generate suggest draw name
-    change vary depend matter affect influence relevant important necessary possible impossible able true false
+    vary depend affect influence afford
+""")
+LIGHT = LIGHT_VERBS | words("""
+    change matter plan list relevant important necessary possible impossible able true false
     right wrong correct good bad new current actual exact real same different whole entire single certain sure
     thing way case kind type sort example scenario situation option choice possibility combination setup information
-    info detail fact factor question answer reason rule range value number amount level overall status lie
+    info detail fact factor question answer reason rule range value number amount level status lie
     fall stand qualify entitle imply chance difference today day time moment lot bit more less most least
     max min maximum minimum one first next last own full person people mind forget ignore remove drop sorry mistake
     typo guess reckon wonder curious interested quick valid due result supposed obliged mandatory
     compulsory together anywhere somewhere automatically regardless various several few couple
+    away back ahead along later earlier overall apart aside somehow etc stuff circumstances
 """)
 """Words that may name a symbol, but that are no loss when they match nothing."""
 

@@ -47,6 +47,8 @@ def extreme(question: Stretch) -> Draft | None:
     if found is None:
         return _threshold(question)
     place, direction = found
+    if direction == "max" and (price := _own_price(question, place)):
+        return _optimum(question, price, None, direction)
     numeric, asks_amount = turn.vocabulary.numeric, question.says(r"\bhow (?:many|much|\w+)\b")
     token = turn.tokens[place]
     own_measure = not (token.mark or token.word in _BARE) or turn.at(place + 1).word in english.DEGREES
@@ -77,6 +79,7 @@ def _optimum(question: Stretch, goal: Goal, report: Goal | None, direction: str 
     if report:
         own = [claim for claim in premises if claim.term == report.term]
         premises = [replace(claim, either=True) if claim in own[1:] else claim for claim in premises]
+    premises = [each for claim in premises for each in _short_of(question, claim, direction)]
     allowed = question.permission(premises, goal.symbol)
     found = draft(
         premises + allowed, [goal, report], task="optimize", term=goal.term, direction=direction,
@@ -85,6 +88,32 @@ def _optimum(question: Stretch, goal: Goal, report: Goal | None, direction: str 
     if report and report.bindings[0].free:
         found.doubts.append(Doubt("Who or what is that about?", unreadable=True))
     return replace(found, simple=not allowed and not premises)
+
+
+def _short_of(question: Stretch, claim: Claim, direction: str) -> list[Claim]:
+    """ "The most without being X", where X is a grade of an outcome, means a grade before X, not one beyond it."""
+    grades = question.turn.vocabulary.elements.get(claim.symbol.result, ())
+    if claim.sign != "~=" or claim.symbol.role != "derived" or claim.value not in grades:
+        return [claim]
+    place = grades.index(claim.value)
+    side = grades[:place] if direction == "max" else grades[place + 1 :]
+    return [replace(claim, sign="=", value=each, either=each != side[0]) for each in side] or [claim]
+
+
+def _own_price(question: Stretch, place: int) -> Goal | None:
+    """The price that the person gives for an X, in "the most expensive X that I can…"."""
+    turn = question.turn
+    if turn.at(place + 1).word != "expensive" or not question.says(r"\b(?:can|could|would|will)\b"):
+        return None
+    prices = [
+        s for s in turn.vocabulary.symbols if s.role == "input" and kind(turn.vocabulary.units.get(s.name)) == "money"
+    ]
+    own = [symbol for symbol in prices if turn.at(place + 2).stem in turn.vocabulary.stems[symbol.name]]
+    return (
+        Goal(own[0], (Binding(),), frozenset({place + 1, place + 2}), 1.0)
+        if len(own) == 1 and not own[0].arguments
+        else None
+    )
 
 
 def _best_element(question: Stretch, goal: Goal, direction: str) -> Draft | None:

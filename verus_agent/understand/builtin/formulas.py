@@ -106,7 +106,7 @@ class Gathered:
         turn, claim = self.turn, group[0]
         segment = turn.segment(claim.place)
         denied = any(turn.tokens[index].mark is Mark.NOT for index in claim.tokens)
-        if turn.has(segment, english.NOBODY) or (
+        if turn.has(segment, english.NOBODY | {"no"}) or (
             turn.has(segment, english.EVERY) != denied and turn.has(segment, english.EVERY)
         ):
             self._condition(quantified("!", group, conjunction(group)), group)

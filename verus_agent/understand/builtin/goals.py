@@ -12,13 +12,13 @@ from verus_agent.understand.builtin.tokens import stems
 from verus_agent.understand.builtin.turn import Doubt, Turn
 from verus_agent.understand.units import DATE, kind, match_unit
 
-ENOUGH = 0.42
+ENOUGH = 0.4
 MARGIN = 0.1
 GOAL = -1
 """The token of a veto that is against a symbol as the goal."""
 
 _MEASURES = {measure: stems(words) for measure, words in thesaurus.MEASURES.items()}
-_CHOOSING = english.words("which options choices kind kinds type types sort where who")
+_CHOOSING = english.words("which options choices kind kinds type types sort where when who")
 _LASTING = english.words("take takes last lasts wait until")
 _COST, _GAIN = stems(thesaurus.COST), stems(thesaurus.GAIN)
 
@@ -93,6 +93,8 @@ class GoalFinder:
                 strength *= 0.7
             if turn.at(link.last + 1).word == "of" and not any(turn.tokens[i].content for i in link.tokens):
                 strength *= 0.6
+            if turn.at(link.first - 1).word in ("which", "what", "how many", "how much") and link.fit >= SURE:
+                strength += 0.4
             if self._beside_its_value(symbol, link):
                 strength *= 0.4
             yield strength, link
@@ -127,8 +129,14 @@ class GoalFinder:
             measures = {measure for measure, words in _MEASURES.items() if token.stem in words}
             fits = kind(unit) in measures or (unit == DATE and token.word == "when")
             if fits and not (turn.vocabulary.is_age(symbol) or self._other_way(token.stem, symbol)):
-                score, tokens = 0.42 + 0.3 * (kind(unit) == "time" and turn.has(self.span, _LASTING)), {index}
-            elif token.word == "how much" and kind(unit) == "money" and symbol.role != "input":
+                sure = 0.3 if token.word == "when" and unit != DATE else 0.42
+                score, tokens = sure + 0.3 * (kind(unit) == "time" and turn.has(self.span, _LASTING)), {index}
+            elif (
+                token.word == "how much"
+                and kind(unit) == "money"
+                and symbol.role != "input"
+                and not turn.at(index + 1).content
+            ):
                 score = max(score, 0.42 if self._says_no_more() else 0.1)
         return score, tokens
 
@@ -143,8 +151,11 @@ class GoalFinder:
 
     def _only_choice(self, symbol: Symbol) -> bool:
         """Whether "what are my options?" or "where is A?" can only be about this symbol."""
-        turn = self.turn
-        choices = [s for s in turn.vocabulary.symbols if s.role == "input" and s.result in turn.vocabulary.elements]
+        turn, vocabulary = self.turn, self.turn.vocabulary
+        choices = [s for s in vocabulary.symbols if s.role == "input" and s.result in vocabulary.elements]
+        asked = [word for word in thesaurus.ASKED_BY if turn.has(self.span, {word})]
+        if asked and len(choices) > 1:
+            return [each for each in choices if vocabulary.says(each, thesaurus.ASKED_BY[asked[0]])] == [symbol]
         named = any(turn.tokens[index].content and index not in self.taken for index in self._without_elements())
         return choices == [symbol] and turn.has(self.span, _CHOOSING) and not named
 
@@ -172,9 +183,9 @@ class GoalFinder:
         elif symbol.role == "input" and not self.varying:
             score -= 0.3 * (symbol.name in self.given or goal.term in turn.conversation.situation.facts)
         if self.varying and symbol.role == "input" and turn.has(self.span, english.words("can could may must need")):
-            score += 0.15
+            score += 0.25
         if symbol.result in turn.vocabulary.elements and turn.has(self.span, _CHOOSING):
             score += 0.35
         if symbol.arguments:
-            score += 0.3 if goal.bindings[0].tokens else -0.3 if goal.bindings[0].free else 0.0
+            score += 0.3 if goal.bindings[0].tokens else -0.3 if goal.bindings[0].free else -0.15
         return score

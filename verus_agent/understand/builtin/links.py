@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from verus_agent.understand.builtin.english import BREAKS, Mark
 from verus_agent.understand.builtin.lexicon import NAME, Concept, Lexicon, Phrase, Word
 from verus_agent.understand.builtin.similarity import SAME_STEM, Match
-from verus_agent.understand.builtin.tokens import Token
+from verus_agent.understand.builtin.tokens import Token, adjective
 
 SURE = 0.42
 """A link that fits this well is acted on."""
@@ -117,7 +117,7 @@ class _Scorer:
     def _in_name(self, concept: Concept, run: list[int]) -> bool:
         """Whether a content word is the last of a symbol's name, which people often use alone."""
         words = concept.phrases[0].words if concept.symbol else ()
-        return bool(words) and any(self.tokens[i].content and self.tokens[i].word == words[-1].token.word for i in run)
+        return bool(words) and any(self.tokens[i].content and self.tokens[i].stem == words[-1].token.stem for i in run)
 
     def _fit(self, concept: Concept, phrase: Phrase, run: list[int], around: list[int]) -> tuple[float, set[int], bool]:
         """How much of a phrase is there, the small words that belong to it, and whether it is denied."""
@@ -137,6 +137,8 @@ class _Scorer:
             elif around and not scores[place]:
                 scores[place] = ELSEWHERE * max(self._strength(index, word, concept.states) for index in around)
         anchored &= phrase.trust <= NAME or all(scores)
+        if concept.element:
+            anchored &= all(any(self._strength(index, word, True) for word in phrase.words) for index in run)
         total = sum(word.weight for word in phrase.words)
         covered = sum(score * word.weight for score, word in zip(scores, phrase.words, strict=True))
         return (phrase.trust * covered / total if anchored and total else 0.0), attached, opposite
@@ -157,9 +159,11 @@ class _Scorer:
                 at += step
 
     def _strength(self, index: int, word: Word, graded: bool) -> float:
-        """With `graded`, the concept is a value or a predicate, which "highest" or "higher" does not state."""
+        """With `graded`, the concept is a value or a predicate, which "high" states but "highest" and "low" do not."""
         match, token = self.matches[index].get(word.token.stem), self.tokens[index]
-        if match is None or (graded and token.word != word.token.word and (token.superlative or token.comparative)):
+        if match is None or (
+            graded and token.word != word.token.word and (adjective(token.word) or adjective(word.token.word))
+        ):
             return 0.0
         return 1.0 if match.strength == SAME_STEM and self.tokens[index].word == word.token.word else match.strength
 

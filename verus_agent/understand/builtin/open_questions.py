@@ -36,10 +36,17 @@ def value(question: Stretch, task: Task) -> Draft | None:
         return found
     if question.says(r"^(?:\w+ )?who\b") and not question.turn.vocabulary.people:
         return None
-    goal = question.goal(has_value, varying=task == "range")
+    listed = question.says(r"\b(?:options|choices)\b")
+    goal = (
+        question.goal(lambda symbol: symbol.result in question.turn.vocabulary.elements, None, True) if listed else None
+    )
+    goal = goal or question.goal(has_value, varying=task == "range")
     if goal is None:
         return _count(question, task)
     premises = question.claims(goal)
+    if question.says(r"\bshould\b") and goal.symbol.role == "input" and not premises and goal.symbol.unit:
+        # That asks for advice, which the range of an input is not.
+        return None
     own = [claim for claim in premises if claim.term == goal.term and claim.plain]
     if own and not any(claim.either for claim in own):
         return None
@@ -174,7 +181,7 @@ def examples(question: Stretch) -> Draft | None:
     quantity = turn.tokens[place].quantity if place is not None else None
     one = question.says(r"\b(?:an?|one) (?:\w+ )?(?:example|scenario|situation|case)\b")
     count = int(quantity.value) if quantity else 1 if one else 2 if question.says("couple") else DEFAULT_EXAMPLES
-    premises = [claim for claim in question.claims() if not claim.binding.free]
+    premises = [c for c in question.claims() if not (c.binding.free or c.tokens <= turn.guessed and c.doubts)]
     found = draft(premises, [], task="expand", count=max(1, min(count, MAX_SCENARIOS)))
     return replace(found, evidence=1.0 if premises or quantity else 0.5)
 

@@ -81,7 +81,7 @@ def _checked(turn: Turn, placement: Placement, rivals: list[Placement | None]) -
     if rival := next((each for each in rivals if each and each.symbol is not symbol), None):
         doubt = Doubt(f'Is "{said}" {label}, or {vocabulary.label(rival.symbol)}?', (amount.place, symbol.name))
     elif amount.relative:
-        doubt = Doubt(f'"{said}" sounds like a change. Please give me the new value itself.', unreadable=True)
+        doubt = Doubt(f'"{said}" sounds like a change or a part. Please give me the whole value.', unreadable=True)
     elif amount.quantity.other:
         doubt = Doubt(f'"{said}" can be two different dates. Please write the month as a word.')
     elif vocabulary.base(symbol.result) == "Int" and any(isinstance(value, float) for value in placement.values):
@@ -94,7 +94,9 @@ def _options(turn: Turn, span: range, amount: Amount) -> Iterator[Placement]:
         if not turn.vocabulary.numeric(symbol) or turn.vetoed(amount.place, symbol.name):
             continue
         values = _converted(turn, amount, symbol)
-        if values is None:
+        if values is None or (
+            amount.quantity.weak and symbol.role != "input" and turn.clause_of(amount.place).mood == "state"
+        ):
             continue
         naming, link = max(_namings(turn, span, amount, symbol), key=lambda pair: pair[0], default=(0.0, None))
         score = (
@@ -120,8 +122,11 @@ def _options(turn: Turn, span: range, amount: Amount) -> Iterator[Placement]:
 def _role_fit(turn: Turn, amount: Amount, symbol: Symbol) -> float:
     """A number is usually an input, except for what a question says one gets or pays."""
     before = [index for index in turn.segment(amount.place) if index < amount.first][-4:]
-    total = 0.3 * (symbol.name in turn.vocabulary.totals)
-    if turn.clause_of(amount.place).mood != "state" and turn.has(before, english.RECEIVING - {"give", "earn"}):
+    total = 0.45 * (symbol.name in turn.vocabulary.totals)
+    spent = turn.has(amount.tokens, {"budget", "afford"})
+    if spent or (
+        turn.clause_of(amount.place).mood != "state" and turn.has(before, english.RECEIVING - {"give", "earn"})
+    ):
         return {"input": -0.1, "derived": 0.4 + total, "table": 0.2}[symbol.role]
     return _ROLE[symbol.role] + total * (amount.bounds[0][0] != "=")
 
@@ -178,7 +183,11 @@ def _namings(turn: Turn, span: range, amount: Amount, symbol: Symbol) -> Iterato
         distance = min(turn.distance(one, other) for one in (link.first, link.last) for other in amount.tokens)
         if distance > FARTHEST or (link.last < amount.first and turn.asked_for(link)):
             continue
-        counted = 0.3 if link.first == amount.last + 1 and not amount.quantity.unit else 0.0
+        counted = (
+            0.3
+            if (link.first - amount.last == 1 or amount.first - link.last == 1) and not amount.quantity.unit
+            else 0.0
+        )
         yield (
             (1.0 if turn.only_says_cost(link) else 2.2)
             * turn.standing(link)
@@ -193,10 +202,15 @@ def _unit_fit(turn: Turn, amount: Amount, symbol: Symbol) -> float:
     quantity, unit = amount.quantity, turn.vocabulary.units[symbol.name]
     if quantity.unit is None:
         after = turn.at(amount.last + 1)
-        if after.content and after.stem not in turn.vocabulary.stems[symbol.name] and unit:
+        if (
+            after.content
+            and not _describes_element(turn, amount, symbol)
+            and after.stem not in turn.vocabulary.stems[symbol.name]
+            and unit
+        ):
             return -0.5 if turn.unknown(amount.last + 1) else -0.1
         if turn.grammar(range(amount.last + 1, min(amount.last + 3, len(turn.tokens)))) in ("of us", "of them"):
-            return 1.0 if turn.vocabulary.counts_people(symbol) else 0.0
+            return 1.4 if turn.vocabulary.counts_people(symbol) else 0.0
         if _subject(turn, amount) == "we" and turn.vocabulary.counts_people(symbol):
             return 0.9
         large = not isinstance(quantity.value, str) and quantity.value >= 1000
@@ -279,8 +293,8 @@ def _of_something_else(turn: Turn, amount: Amount) -> bool:
 def _argument_fit(turn: Turn, amount: Amount, symbol: Symbol) -> float:
     if not symbol.arguments:
         return 0.0
-    present = {link.concept.type for link in turn.mentions if turn.together(link.first, amount.place)}
-    return 0.1 if present.issuperset(symbol.arguments) else 0.0 if symbol.role == "input" else -0.2
+    present = {link.concept.type for link in turn.links if link.fit > 0.8 and turn.together(link.first, amount.place)}
+    return 0.35 if present.issuperset(symbol.arguments) else 0.0 if symbol.role == "input" else -0.2
 
 
 def _expected(turn: Turn, amount: Amount, symbol: Symbol, values: tuple[Value, ...]) -> float:

@@ -86,8 +86,11 @@ class Planner:
 
     def _last_question_failed(self) -> bool:
         """Whether a follow-up would land on an older question than the one that the person has in mind."""
-        history = self.turn.conversation.history
-        return bool(history) and history[-1].answer.status in ("clarify", "unsupported") and "?" in history[-1].turn
+        conversation = self.turn.conversation
+        if not conversation.history or conversation.history[-1].answer.status not in ("clarify", "unsupported"):
+            return False
+        failed = Turn(conversation.history[-1].turn, self.turn.lexicon, conversation)
+        return any(clause.mood == "ask" and not clause.elliptical for clause in failed.clauses)
 
     def _final_intent(self, plan: Plan) -> Intent:
         if plan.steps:
@@ -204,7 +207,7 @@ class Planner:
     def _read_ellipsis(self, question: Stretch) -> bool:
         """ "And for B?", "what about 5?": the last question again, with something changed."""
         turn = self.turn
-        if not turn.conversation.question:
+        if not turn.conversation.question and not turn.conversation.history:
             return False
         steps, used = dialogue.with_other_element(turn, question.span)
         if steps and not question.placements:

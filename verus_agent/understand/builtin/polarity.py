@@ -88,7 +88,8 @@ class _Negation:
             doubts = (*doubts, Doubt(f'I am not sure what is denied in "{turn.quote(turn.segment(index))}".'))
         if turn.tokens[index].word == "nor" and any(turn.at(at).mark is Mark.NOT for at in claim.tokens):
             return replace(claim, tokens=claim.tokens | {index})
-        return replace(denied(turn, claim), tokens=claim.tokens | {index}, either=False, doubts=doubts)
+        either = claim.either and claim is governed[0]
+        return replace(denied(turn, claim), tokens=claim.tokens | {index}, either=either, doubts=doubts)
 
     def _part_of_name(self, claim: Claim) -> bool:
         """Whether the negation belongs to how a number is spoken of: "no X for 5 years"."""
@@ -125,7 +126,8 @@ class _Negation:
         """ "No X" and "I don't have any X" give a number the value 0."""
         turn = self.turn
         used = self.taken.union(*(claim.tokens for claim in self.claims))
-        following = next((each for each in turn.mentions if each.last > self.index and each.first in segment), None)
+        after = (each for each in turn.mentions if each.last > self.index and each.first in segment)
+        following = next((each for each in after if not turn.only_says_cost(each)), None)
         if following is None or following.tokens & used or any(map(turn.unknown, range(self.index, following.first))):
             return None
         if any(claim.place in segment and not isinstance(claim.value, bool | str) for claim in self.claims):

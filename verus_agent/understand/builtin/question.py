@@ -148,7 +148,7 @@ class Stretch:
             if kinds := [link for link in kinds if link.fit >= SURE and all(m.last <= link.last for m in wider)]:
                 best = max(kinds, key=lambda link: link.worth)
                 return best.concept.name, best.tokens
-            if turn.tokens[index].person and turn.vocabulary.people:
+            if (turn.tokens[index].person or turn.tokens[index].word in ("them", "us")) and turn.vocabulary.people:
                 return turn.vocabulary.people[0], frozenset({index})
             if turn.tokens[index].content or turn.tokens[index].word in ("do", "does", "can", "will", "would"):
                 break

@@ -79,5 +79,9 @@ MEASURES = {
     "mass": words("heavy weigh"),
     "temperature": words("hot cold warm"),
 }
+ASKED_BY = {
+    "when": words("day time slot date shift period week month season session"),
+    "where": words("where room hall place location venue site zone building area destination seat"),
+}
 CALENDAR = KINDS["weekday"] | KINDS["weekend"]
 CALENDAR |= words("january february march april may june july august september october november december")

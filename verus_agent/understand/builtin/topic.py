@@ -17,7 +17,7 @@ def sounds_off_topic(question: Stretch) -> bool:
 def is_foreign(question: Stretch, found: Draft) -> bool:
     unknown = _unknown(question, found)
     outweighed = len(unknown) >= _understood(question.turn, found) or found.evidence < PLAINLY_NAMED
-    return bool(unknown) and outweighed and sounds_off_topic(question)
+    return (bool(unknown) or found.evidence < 0.5) and outweighed and sounds_off_topic(question)
 
 
 def strange_words(question: Stretch, found: Draft) -> list[Doubt]:
@@ -40,7 +40,7 @@ def _unknown(question: Stretch, found: Draft) -> list[int]:
 
 
 def _understood(turn: Turn, found: Draft) -> int:
-    return sum(turn.tokens[index].content or turn.tokens[index].number for index in found.used)
+    return sum(turn.tokens[index].mark is None for index in found.used)
 
 
 def _is_verb(turn: Turn, index: int) -> bool:
@@ -49,7 +49,8 @@ def _is_verb(turn: Turn, index: int) -> bool:
         before = turn.at(index - 2)
     follows = before.word in english.SUBJECTS | english.words("to me us not can could will would must who")
     inflected = turn.tokens[index].word.endswith(("ed", "ing", "ly")) and before.mark is not Mark.ARTICLE
-    return follows or inflected
+    transitive = index - 1 in turn.named and turn.at(index + 1).mark is Mark.ARTICLE
+    return follows or inflected or transitive or turn.tokens[index].word in english.IRREGULAR
 
 
 def _describes_known(turn: Turn, index: int, found: Draft) -> bool:

@@ -90,7 +90,11 @@ class Turn:
     def grammar(self, span: Iterable[int]) -> str:
         """The words of a span for matching cues, with `_` for each word of a name and `#` for each number."""
         return " ".join(
-            "#" if token.number else "_" if index in self.named and token.content else token.word
+            "#"
+            if token.number
+            else "_"
+            if index in self.named and token.content and token.word not in thesaurus.ALLOWED
+            else token.word
             for index in span
             if (token := self.tokens[index]).mark is not Mark.STOP
         )
@@ -134,7 +138,9 @@ class Turn:
     def unknown(self, index: int) -> bool:
         """Whether a token is a content word that neither the vocabulary nor the rules have."""
         token = self.at(index)
-        if not token.content or token.person or index in self.named or token.word in thesaurus.TOTAL:
+        if self.at(index - 1).word == "a" and token.word in english.LIGHT_VERBS and self.at(index + 1).mark:
+            return not self.lexicon.index.in_prose(token)
+        if not token.content or token.person or token.word in thesaurus.TOTAL:
             return False
         return not self.lexicon.index.in_prose(token) and self.lexicon.index.guesses(token)
 
@@ -167,10 +173,9 @@ class Turn:
         return 1.0
 
     def only_says_cost(self, link: Link) -> bool:
-        """Whether a link rests on one general word for a price that is not even the symbol's own."""
-        token = self.tokens[link.first]
-        own = link.concept in self.lexicon.holders.get(token.stem, ())
-        return len(link.tokens) == 1 and not own and token.stem in stems(thesaurus.COST)
+        """Whether a link rests on general words for a price that are not even the symbol's own."""
+        said = {self.tokens[index].stem for index in link.tokens}
+        return said <= stems(thesaurus.COST) and not any(link.concept in self.lexicon.holders.get(s, ()) for s in said)
 
     def asked_for(self, link: Link) -> bool:
         """Whether words come right after a question word, so that they name what is asked and not what is given."""

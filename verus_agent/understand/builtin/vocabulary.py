@@ -8,14 +8,14 @@ from functools import cached_property
 from verus_agent.logic import KnowledgeBase, Symbol
 from verus_agent.logic.terms import spell_term
 from verus_agent.understand.builtin import thesaurus
-from verus_agent.understand.builtin.tokens import stem, stems, tokenize
+from verus_agent.understand.builtin.tokens import stems, tokenize
 from verus_agent.understand.units import DATE, kind, read_unit, unit_of
 
 SPEAKER = "You"
 """The element that stands for the person, where the rules speak of several people."""
 
 _NUMBER = r"-?\d+(?:\.\d+)?"
-_PERMISSION = stems(thesaurus.ALLOWED | thesaurus.ELIGIBLE) - {stem("permit")}
+_PERMISSION = stems(thesaurus.ALLOWED | thesaurus.ELIGIBLE | {"valid"})
 
 
 def spaced(name: str) -> str:
@@ -93,14 +93,20 @@ class Vocabulary:
         return next(iter(totals or direct), None)
 
     @cached_property
+    def in_sterling(self) -> bool:
+        """Whether "pounds" is money here."""
+        units = {unit.partition("/")[0] for unit in self.units.values() if unit}
+        return "GBP" in units and "pound" not in units
+
+    @cached_property
     def totals(self) -> set[str]:
-        """The derived numbers that others of their kind go into, and that go into none themselves."""
+        """The derived numbers called a total, and the sums of money that others go into but that go into none."""
         numbers = [s.name for s in self.symbols if s.role != "input" and self.units.get(s.name)]
         parts, wholes = set(), set()
         for rule in self.kb.rules:
             named = [name for name in numbers if name in rule.symbols]
             # A KB declares what it derives after what that is derived from.
-            alike = [name for name in named[:-1] if kind(self.units[name]) == kind(self.units[named[-1]])]
+            alike = [name for name in named[:-1] if kind(self.units[name]) == kind(self.units[named[-1]]) == "money"]
             parts.update(alike)
             wholes.update(named[-1:] if alike else ())
         said = {s.name for s in self.symbols if s.name in numbers and self.says(s, thesaurus.TOTAL)}
@@ -136,8 +142,13 @@ class Vocabulary:
         return found
 
     def _permits(self, symbol: Symbol) -> bool:
-        own = self.stems[symbol.name]
-        return "not" not in own and bool(own & (_PERMISSION | {"can", "may"}) or "permitted" in symbol.meaning)
+        """Whether a name says "allowed" of the whole case, and not of one extra that the case may get."""
+        name = {token.stem for token in tokenize(spaced(symbol.name)) if token.content or token.stem in _PERMISSION}
+        inputs = [self.stems[each.name] for each in self.symbols if each.role == "input"]
+        narrowing = [each for each in name - _PERMISSION if sum(each in own for own in inputs) < 2]
+        return (
+            bool(name & _PERMISSION) and not narrowing and self.stems[symbol.name].isdisjoint({"not", "requir", "need"})
+        )
 
     def _unit(self, symbol: Symbol) -> str | None:
         """The declared unit, else the one that the name or meaning gives away."""

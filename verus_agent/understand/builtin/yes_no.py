@@ -94,11 +94,17 @@ def split(question: Stretch, claims: Sequence[Claim]) -> tuple[list[Claim], list
     def rank(number: int) -> tuple[bool, bool, bool, int]:
         first = chains[number][0]
         outcome = any(claim.symbol.role != "input" for claim in chains[number])
-        start = min(index for index in first.tokens - first.binding.tokens or {first.place})
+        start = min(first.tokens - first.binding.tokens or {first.place})
         lead = turn.at(start - 1 - (turn.at(start - 1).mark is Mark.ARTICLE))
         aside = lead.word in _CIRCUMSTANCE and turn.at(start - 2).word not in english.BE
         relative = turn.has(range(max(start - 3, 0), start), english.words("who whose"))
-        return outcome, not relative, not aside or isinstance(first.value, bool), number
+        narrows = lead.word in ("with", "that") and turn.has(range(question.span.start, start), english.EVERY)
+        return (
+            not (relative or narrows) or number == len(chains) - 1,
+            outcome,
+            not aside or isinstance(first.value, bool),
+            number,
+        )
 
     asked = max(range(len(chains)), key=rank)
     return [claim for number, chain in enumerate(chains) if number != asked for claim in chain], chains[asked]
