@@ -1,0 +1,96 @@
+"""Decides which predicate or element a mention states, and whether that is beyond doubt."""
+
+from verus_agent.logic import Symbol
+from verus_agent.understand.builtin import english
+from verus_agent.understand.builtin.english import Mark
+from verus_agent.understand.builtin.links import SURE, TELLING, Link
+from verus_agent.understand.builtin.turn import Doubt, Turn
+
+MARGIN = 0.1
+WHOLE = 0.7
+"""A link that fits this well says about all of a name."""
+
+
+def choose(turn: Turn, mention: Link) -> tuple[Link | None, tuple[Doubt, ...]]:
+    """The predicate or element that some words state, if that is about their best reading."""
+    rivals = turn.rivals(mention)
+    scored = sorted(((_preference(turn, each), each) for each in rivals if each.concept.states), key=lambda p: -p[0])
+    if not scored or scored[0][1].fit < max(link.fit for link in rivals) - 2 * MARGIN:
+        return None, ()
+    score, best = scored[0]
+    if turn.clause_of(best.first).mood == "state" and _better_an_input(turn, best, rivals):
+        return None, ()
+    tied = len(scored) > 1 and score - scored[1][0] < MARGIN
+    said, veto = turn.quote(best.tokens), (best.first, best.concept.name)
+    unsure = (Doubt(f'I am not sure what "{said}" stands for in these rules.', veto),)
+    if best.fit >= SURE and not (tied and best.fit < WHOLE):
+        if tied:
+            return best, (Doubt(f'"{said}" can mean more than one thing here.', veto),)
+        if _may_deny(turn, best):
+            return best, (Doubt(f'I am not sure what you say about "{said}".', veto),)
+        return best, unsure if _partly_something_else(turn, best) else ()
+    if not all(link.concept.states for link in rivals) or not any(turn.tokens[i].content for i in best.tokens):
+        return None, ()
+    if best.concept.predicate and not best.concept.input:
+        return (best, ()) if best.fit >= TELLING and not tied and _only_outcome(turn, best) else (None, ())
+    return (best, unsure) if best.fit >= TELLING else (None, ())
+
+
+def support(turn: Turn, symbol: Symbol, element: Link) -> float:
+    """How strongly a symbol is named close to an element."""
+    names = (each for each in turn.links if each.concept.symbol is symbol and not each.tokens & element.tokens)
+    gaps = ((each.fit, min(turn.distance(index, element.first) for index in each.tokens)) for each in names)
+    return max((fit / (1 + 0.5 * gap) for fit, gap in gaps), default=0.0)
+
+
+def _preference(turn: Turn, link: Link) -> float:
+    """A statement is more often of an input, and a question about an outcome."""
+    concept = link.concept
+    carriers = [concept.symbol] if concept.symbol else turn.vocabulary.giving(concept.type or "")
+    asking = turn.clause_of(link.first).mood == "ask"
+    fitting = any((each.role != "input") == asking for each in carriers)
+    near = concept.element and any(support(turn, symbol, link) > TELLING for symbol in carriers)
+    return link.fit + 0.15 * fitting + 0.3 * (turn.awaited in carriers) + 0.3 * near
+
+
+def _better_an_input(turn: Turn, link: Link, rivals: list[Link]) -> bool:
+    """Whether a statement only brushes an outcome: by a synonym, or in words that fit an input as well."""
+    concept = link.concept
+    if concept.symbol:
+        return not concept.input and any(each.concept.input and each.fit >= link.fit - 2 * MARGIN for each in rivals)
+    carriers = turn.vocabulary.giving(concept.type or "")
+    relative = turn.tokens[link.first].person and turn.at(link.first - 1).word in english.OWNING
+    return relative and bool(carriers) and all(each.role == "derived" for each in carriers)
+
+
+def _only_outcome(turn: Turn, link: Link) -> bool:
+    """Whether a question names no outcome more plainly than this link does."""
+    clause = turn.clause_of(link.first)
+    others = (each for each in turn.mentions if each.first in clause.span and each.fit >= SURE)
+    return clause.mood == "ask" and not any(m.concept.symbol and not m.concept.input for m in others)
+
+
+def _may_deny(turn: Turn, link: Link) -> bool:
+    """Whether words that name an input may as well deny it. Embeddings, for one, put opposites side by side."""
+    if not (link.concept.element or link.concept.input):
+        return False
+    before = (index for index in turn.segment(link.first) if link.first - 3 <= index < link.first)
+    if turn.has((index for index in before if index not in turn.named), english.UNDOING):
+        return True
+    if link.concept.element:
+        return False
+    lead, after = turn.at(link.first - 1), link.last + 1
+    described = lead.word in english.OWNING and turn.at(after).word in english.BE and turn.at(after + 1).lexical
+    noun = lead.mark is Mark.ARTICLE or lead.word in ("of", "no") or turn.tokens[link.last].word.endswith("s")
+    stating = turn.clause_of(link.first).mood == "state"
+    return (described and stating and after + 1 not in turn.named) or (link.tokens <= turn.guessed and not noun)
+
+
+def _partly_something_else(turn: Turn, link: Link) -> bool:
+    """Whether half of a predicate's phrase goes with an unknown word in place of its other half."""
+    if not link.concept.predicate or link.fit >= WHOLE:
+        return False
+    name = {word.token.stem for word in link.concept.phrases[0].words}
+    in_name = any(turn.tokens[index].stem in name for index in link.tokens)
+    beside = turn.unknown(link.first - 1) or turn.unknown(link.last + 1)
+    return link.concept.input and (beside or (not in_name and turn.unknown_after(link.last)))
