@@ -20,8 +20,8 @@ from typing import Any, BinaryIO
 from verus_agent.engine.analysis import analyse
 from verus_agent.engine.cache import DiskCache
 from verus_agent.engine.compiled import Compiled
+from verus_agent.engine.export import export
 from verus_agent.engine.language.compiler import compile_code
-from verus_agent.engine.language.export import export
 from verus_agent.engine.language.tokens import SourceError
 from verus_agent.engine.limits import MAX_WARM_CONSTRAINTS, MAX_WARM_KBS
 from verus_agent.engine.solving.solver import Clock
@@ -50,7 +50,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "outline": lambda compiled: compiled.program.outline(),
     "solve": _solve,
     "check": _check,
-    "export": lambda compiled: export(compiled.code, compiled.program),
+    "export": export,
 }
 
 

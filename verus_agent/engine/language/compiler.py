@@ -114,7 +114,8 @@ class _Compiler:
         if statement.definition is None:
             self.program.sentences[rule.id] = self.grounder.sentence(statement.tokens)
         else:
-            self.definitions[statement.definition].append(DefiningRule(rule.id, *self.grounder.rule(statement.tokens)))
+            defining = DefiningRule(rule.id, *self.grounder.rule(statement.tokens))
+            self.definitions[statement.definition].append(defining)
         self.program.findings += [
             Finding(
                 kind="integer-division", message=f"in `{rule.formula}`, {warning}", line=rule.line, rules=(rule.id,)

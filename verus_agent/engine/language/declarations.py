@@ -157,7 +157,7 @@ class Declarations:
             raise SourceError("a declaration takes no full stop")
         if cursor.peek().text == "(":
             raise SourceError("`(domain: ...)` and `(codomain: ...)` are not supported: state them in a sentence")
-        role = _ROLE.match(comments.get(line, ""))
+        role = _ROLE.match(comments.get(line, "")) if cursor.peek().line != line else None
         meaning, unit = parts.groups() if (parts := _UNIT.fullmatch(note)) else (note, None)
         if self.vocabulary.root(result) not in NUMERIC:
             meaning, unit = note, None

@@ -1,7 +1,8 @@
 """Definitions as constraints: Clark's completion, with a level mapping where a predicate depends on itself.
 
 Each rule gives "body implies head" under its own id. "The head holds only if some body does" belongs to all the rules
-that could derive that head, so an explanation cites a definition rule by rule.
+that could derive that head, so an explanation cites a definition rule by rule. A function is left open where
+no rule fires.
 """
 
 from collections import defaultdict
@@ -96,7 +97,7 @@ def _way(rule: str, clause: Clause, row: Sequence[Node]) -> Way:
 def complete(
     rules: Sequence[DefiningRule], vocabulary: Vocabulary, without: frozenset[str] = frozenset()
 ) -> Iterator[tuple[Node, tuple[str, ...]]]:
-    """The constraints of one definition, each with the rules that it rests on. A function is open where no rule fires."""
+    """The constraints of one definition, each with the rules that it rests on."""
     rules = [rule for rule in rules if rule.id not in without]
     ways = ways_to_derive(rules, vocabulary)
     cyclic = _cyclic(ways)

@@ -55,7 +55,7 @@ class Grounder:
         """The formula or term, its root type and, for an implication, the formula that its premise can hold."""
         self.warnings = set()
         tree = self._library.expression(tokens)
-        return self._node(tree), self._root(tree), self._premise(tree)
+        return self._node(tree), self._library.root(tree), self._premise(tree)
 
     def sentence(self, tokens: Sequence[Token]) -> Node:
         self.warnings = set()
@@ -110,17 +110,9 @@ class Grounder:
         return tuple(map(self._node, trees))
 
     def _formula(self, tree: Tree) -> Node:
-        if self._root(tree) != "Bool":
+        if self._library.root(tree) != "Bool":
             raise SourceError("a formula is needed, not a term: compare it with something", kind="type")
         return self._node(tree)
-
-    def _root(self, tree: Tree) -> str:
-        """The library takes a difference of dates for a date."""
-        if _kind(tree) != "ASumMinus" or self._library.root(tree) != "Date":
-            return self._library.root(tree)
-        signed = zip(["+", *tree.operator], tree.sub_exprs, strict=True)
-        dates = sum((sign == "+") - (sign == "-") for sign, part in signed if self._root(part) == "Date")
-        return "Date" if dates else "Int"
 
     def _premise(self, tree: Tree) -> Node | None:
         if _kind(tree) == "AImplication":
@@ -133,9 +125,9 @@ class Grounder:
 
     def _unary(self, tree: Tree) -> Node:
         (operand,) = tree.sub_exprs
-        if tree.operator == "-" and self._root(operand) in NUMERIC:
+        if tree.operator == "-" and self._library.root(operand) in NUMERIC:
             return calculate("-", 0, self._node(operand))
-        if tree.operator == "-" or self._root(operand) != "Bool":
+        if tree.operator == "-" or self._library.root(operand) != "Bool":
             raise SourceError("`~` takes a formula and `-` a number: write `~(x() = 3)` or `x() ~= 3`", kind="type")
         return negate(self._node(operand))
 
@@ -174,7 +166,7 @@ class Grounder:
             term = self._application(self.vocabulary.symbols[name], args)
         elif name in self.vocabulary.sorts:
             sort = self.vocabulary.sorts[name]
-            term = self._root(tree.sub_exprs[0]) == sort.root and sort.contains(args[0])
+            term = self._library.root(tree.sub_exprs[0]) == sort.root and sort.contains(args[0])
         elif name == "abs":
             term = choose(compare("<", args[0], 0), calculate("-", 0, args[0]), args[0])
         else:
@@ -246,7 +238,9 @@ class Grounder:
             return all_of(implies(all_of([a, b]), differ(x, y)) for (a, x), (b, y) in combinations(members, 2))
         pairs = tuple(part for member in members for part in member)
         sure = next((term for held, term in members if held is True), None)
-        return make(name, _undefined("empty", Op(name, pairs), self._root(tree)) if sure is None else sure, *pairs)
+        return make(
+            name, _undefined("empty", Op(name, pairs), self._library.root(tree)) if sure is None else sure, *pairs
+        )
 
     def _open_count(self, sign: str, tree: Tree, bound: Node) -> Node:
         """A count over an open type, compared with a number, in first-order logic."""

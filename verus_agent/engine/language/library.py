@@ -1,7 +1,7 @@
 """The one door to idp-engine, which parses a sentence, checks its types and expands its quantifiers.
 
-Three things are changed on import, in this worker only (docs/fo-dot.md has the wrong answers that they prevent):
-the library no longer simplifies, no longer rewrites aggregates, and leaves the check of divisors to the solver.
+It is adapted on import, in this worker only (docs/fo-dot.md has the wrong answers that this prevents): it no longer
+simplifies or rewrites aggregates, takes a difference of dates for a number, and leaves divisors to the solver.
 It never sees an author's names, only `q0_`, `q1_`…, so no name can clash with its grammar or with Z3.
 """
 
@@ -28,7 +28,6 @@ _ALIAS = re.compile(r"\bq(\d+)_")
 _REMEDIES = {
     "not associative": "bracket each `=>` and `<=>`",
     "Bool value expected": "a formula is needed here; 'at most' is `=<`, since `<=` is an implication",
-    "Int value expected (Date": "give a difference of dates a name of its own first: `days() = d() - e()`",
     "Int expected (Real": "an argument must have its declared type, and `abs` takes an Int: use `if … then … else`",
     "same name as another symbol": "give the variable another name",
 }
@@ -57,17 +56,35 @@ def _annotate_aggregate(self: Tree, vocabulary: Tree, variables: dict[str, Tree]
     return self
 
 
+def _type_of_sum(self: Tree) -> Tree:
+    """The library takes a difference of dates for a date."""
+    Annotate.fill_attributes_and_check_asumminus(self)
+    signed = zip(["+", *self.operator], self.sub_exprs, strict=True)
+    dates = [1 if sign == "+" else -1 for sign, part in signed if part.type.root_set[0] == Expr.DATE_SETNAME]
+    if dates:
+        has_fraction = any(part.type.root_set[0] == Expr.REAL_SETNAME for part in self.sub_exprs)
+        self.check(sum(dates) in (0, 1) and not (sum(dates) and has_fraction), "Only whole days can be added to a date")
+        self.type = Expr.DATE_SETNAME if sum(dates) else Expr.REAL_SETNAME if has_fraction else Expr.INT_SETNAME
+    return self
+
+
+def _hold_blocks(self: Tree, **blocks: Tree) -> None:
+    """Blocks are only parsed, so that one vocabulary can serve each sentence in turn."""
+    vars(self).update(dict.fromkeys(blocks, ()), blocks=blocks)
+
+
 def _adapt() -> None:
-    for kind in vars(Expr).values():
-        if isinstance(kind, type) and issubclass(kind, Expr.Expression):
-            kind.update_exprs = _keep
-            kind.merge_WDFs = lambda self: self
+    kinds: list[Tree] = [Expr.Expression]
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+        kind.update_exprs = _keep
+        kind.merge_WDFs = lambda self: self
     Expr.AAggregate.annotate = Expr.AExtAggregate.annotate = _annotate_aggregate
+    Expr.ASumMinus.fill_attributes_and_check = _type_of_sum
     Expr.Brackets.annotate = lambda self, vocabulary, variables: self.f.annotate(vocabulary, variables)
     Expr.AppliedSymbol._interpret = Expr.Expression._interpret
     Interpret._finalize = lambda tree, _: tree
-    # Blocks are only parsed, so that one vocabulary can serve each sentence in turn.
-    Parse.IDP.__init__ = lambda self, **blocks: vars(self).update(dict.fromkeys(blocks, ()), blocks=blocks)
+    Parse.IDP.__init__ = _hold_blocks
 
 
 _adapt()

@@ -76,7 +76,7 @@ def _plain_term(cursor: Cursor, vocabulary: Vocabulary) -> tuple[Node, str]:
     if symbol is None:
         raise cursor.fail("a symbol")
     cursor.expect("(")
-    args = []
+    args: list[Node] = []
     for sort in (vocabulary.sorts[name] for name in symbol.arguments):
         if args:
             cursor.expect(",")

@@ -94,7 +94,7 @@ class _Search:
         above: Number = high
         improved = True
         while not improved or self._exceeds(low):
-            if not self.whole and above - low < PRECISION * max(1, abs(above)):
+            if not self.whole and above - low < PRECISION * max(1, above, -above):
                 return self._unreached(best, low, above)
             middle = (
                 (low + above) // 2

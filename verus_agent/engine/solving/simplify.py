@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from verus_agent.engine.formula import (
     ARITHMETIC,
     DIVISIONS,
+    HELPER,
     Atom,
     Call,
     Literal,
     Node,
     Op,
+    all_of,
+    any_of,
     assignment,
     choose,
     conjuncts,
@@ -47,6 +50,25 @@ def propagate_values(formulas: Iterable[Node]) -> tuple[dict[Atom | Call, Litera
                 queued.update(fresh)
                 waiting.extend(fresh)
     return known, [part for formula in left for part in conjuncts(formula)]
+
+
+def without_quotients(formula: Node) -> Node:
+    """An equally satisfiable formula, in which each division by an unknown has become a product."""
+    quotients: dict[Op, Atom] = {}
+
+    def replaced(node: Node) -> Node:
+        if not isinstance(node, Op):
+            return node
+        node = Op(node.name, tuple(map(replaced, node.args)))
+        if node.name == "/" and not is_literal(node.args[1]):
+            return quotients.setdefault(node, Atom(f"{HELPER}quotient{len(quotients)}", "Real"))
+        return node
+
+    parts = [replaced(formula)]
+    for division, quotient in quotients.items():
+        dividend, divisor = division.args
+        parts.append(any_of([equal(divisor, 0), equal(make("*", quotient, divisor), dividend)]))
+    return all_of(parts)
 
 
 class Linearizer:

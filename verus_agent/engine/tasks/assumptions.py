@@ -23,7 +23,7 @@ def relied_on(focus: Focus, model: Model, at_best: Node, varied: Sequence[Node])
             return solver.entails(at_best, *chosen, *(pins[term] for term in terms if term in pins))
 
         giving = minimal(inputs, suffice) if suffice(inputs) else []
-        inputs = [term for term in inputs if term in giving or _limits(focus, model, at_best, term)]
+        return [term for term in inputs if term in giving or _limits(focus, model, at_best, term)]
     return inputs
 
 

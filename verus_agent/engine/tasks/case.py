@@ -1,4 +1,4 @@
-"""A Query, read against one knowledge base: its facts and goals as formulas, and the part of the rules that each needs."""
+"""A Query, read against one knowledge base: its facts and goals as formulas, and the rules that each needs."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -90,8 +90,8 @@ class Derivation:
 
     def _solve(self, constraint: Constraint, rest: Node) -> bool:
         """An equation with one unknown decides it too."""
-        term, *others = leaves(rest) or [None]
-        if others or not isinstance(term, Atom) or not is_op(rest, "="):
+        unknowns = leaves(rest)
+        if len(unknowns) != 1 or not isinstance(term := unknowns[0], Atom) or not is_op(rest, "="):
             return False
         solver = self.case.solver([rest])
         model = solver.model()

@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import floor
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import z3
 
-from verus_agent.engine.formula import HELPER, Atom, Node, Number, all_of, compare, differ, equal, leaves
+from verus_agent.engine.formula import HELPER, Atom, Node, Number, all_of, compare, differ, equal, leaves, substitute
 from verus_agent.engine.language.vocabulary import show
 from verus_agent.engine.limits import EXTRA_SECONDS
+from verus_agent.engine.solving.encoder import Encoder
 from verus_agent.engine.solving.optimum import Limit, limit
-from verus_agent.engine.solving.solver import Solver, UndecidedError, milliseconds
+from verus_agent.engine.solving.simplify import without_quotients
+from verus_agent.engine.solving.solver import Solver, UndecidedError, add, milliseconds
 from verus_agent.engine.tasks.case import Focus
 from verus_agent.logic import Answer, Bounds
 
@@ -95,7 +97,8 @@ class _Gaps:
         """The piece without its gaps, of which one is known."""
         if all(end.reached for end in piece) and (points := values(self.solver, self.term, at_most=MAX_OPTIONS)):
             return list(self._joined(points))
-        done, waiting = [], self._around(piece, gap)
+        done: list[Piece] = []
+        waiting = self._around(piece, gap)
         while waiting:
             if len(done) + len(waiting) > MAX_PIECES:
                 raise UndecidedError
@@ -145,19 +148,43 @@ class _Gaps:
 
     def _by_elimination(self, piece: Piece) -> Number | None:
         """Ask for a number that no values of all the unknowns give to the term."""
-        solver, encoder = self.solver, self.solver.encoder
         probe = Atom(f"{HELPER}gap", "Int" if self.whole else "Real")
-        reached = solver.encode(equal(self.term, probe))
-        if solver.quantified or reached.quantified:
+        reached = self.solver.given(equal(self.term, probe))
+        if reached.quantified:
             raise UndecidedError
-        unknowns = [encoder.term(leaf).ast for leaf in leaves(self.term, *solver.formulas)]
-        body = z3.And([z3.BoolRef(ast.ast) for ast in (*solver.assertions(self.term), reached.ast)])
-        method = z3.Tactic("nlqsat" if solver.nonlinear or reached.nonlinear else "qsat").solver()
-        method.set("timeout", milliseconds(solver.clock.left()))
-        method.add(z3.ForAll(unknowns, z3.Not(body)), z3.BoolRef(encoder.term(piece.holds(probe)).ast.ast))
-        if (result := method.check()) == z3.unsat:
-            return None
-        gap: Any = encoder.value(method.model(), probe, probe.sort) if result == z3.sat else None
-        if gap is None or piece.holds(gap) is not True or self._first_missing([gap]) is None:
-            raise UndecidedError
-        return gap  # type: ignore[no-any-return]
+        # Non-linear elimination takes reals only, so the other unknowns are tried one scenario at a time.
+        cases = [] if reached.nonlinear else [reached]
+        for _ in range(MAX_PIECES):
+            gap = _unreached(cases, probe, self.solver.encoder, piece, nonlinear=reached.nonlinear)
+            model = None if gap is None else self.solver.model(equal(self.term, gap))
+            if model is None:
+                return gap
+            if not reached.nonlinear:
+                break
+            chosen = {leaf: model[leaf] for leaf in leaves(*reached.formulas) if leaf.sort != "Real" and leaf != probe}
+            formula = without_quotients(substitute(all_of(reached.formulas), chosen))
+            cases.append(Solver(reached.encoder, [formula], reached.clock))
+        raise UndecidedError
+
+
+def _unreached(
+    cases: Sequence[Solver], probe: Atom, encoder: Encoder, piece: Piece, *, nonlinear: bool
+) -> Number | None:
+    """A value of the probe, inside the piece, that none of the cases allows."""
+    method = (
+        z3.Then("simplify", "blast-term-ite", "simplify", "nlqsat").solver()
+        if nonlinear
+        else z3.Tactic("qsat").solver()
+    )
+    add(method, [encoder.term(piece.holds(probe)).ast])
+    for case in cases:
+        unknowns = [encoder.term(leaf).ast for leaf in leaves(*case.formulas) if leaf != probe]
+        denial = z3.Not(z3.And([z3.BoolRef(ast.ast) for ast in case.assertions()] or [True]))
+        method.add(z3.ForAll(unknowns, denial) if unknowns else denial)
+        method.set("timeout", milliseconds(case.clock.left()))
+    if (result := method.check()) == z3.unsat:
+        return None
+    gap = cast(Number, encoder.value(method.model(), probe, probe.sort)) if result == z3.sat else None
+    if gap is None or piece.holds(Fraction(gap)) is not True:
+        raise UndecidedError
+    return gap

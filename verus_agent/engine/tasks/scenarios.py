@@ -1,19 +1,23 @@
 """Scenarios for people: round numbers, no table values, and differences where they matter."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from fractions import Fraction
 from math import ceil, floor, log10
+from typing import cast
 
-from verus_agent.engine.formula import Atom, Call, Node, Number, any_of, differ, equal
+from verus_agent.engine.formula import Atom, Call, Node, Number, all_of, any_of, differ, equal
 from verus_agent.engine.language.vocabulary import NUMERIC, show
 from verus_agent.engine.limits import EXTRA_SECONDS
 from verus_agent.engine.solving.solver import Model, Solver
 from verus_agent.engine.tasks.case import Focus
 from verus_agent.logic import Facts
 
-MAX_ROUNDED = 30
-"""How many numbers of one scenario are made round."""
+MAX_PREFERRED = 40
+"""How many inputs of one scenario are given plain values."""
+MAX_TRIED = 4
+MAX_SIEVED = 30
+"""Up to this many candidates, reading them all from each model is cheaper than a check for each."""
 
 
 def scenario(focus: Focus, model: Model, terms: Sequence[Atom | Call] | None = None) -> Facts:
@@ -25,36 +29,58 @@ def scenario(focus: Focus, model: Model, terms: Sequence[Atom | Call] | None = N
     }
 
 
-def natural_model(focus: Focus, *extra: Node) -> Model | None:
-    """A model in which the unknown inputs are round and positive, as far as the rules allow."""
-    model, pins = focus.solver.model(*extra), list(extra)
-    numbers = [term for term in focus.inputs if term.sort in NUMERIC]
+def natural_model(focus: Focus, *extra: Node, unlike: Sequence[Model] = ()) -> Model | None:
+    """A model with plain inputs (no special circumstances, round and positive numbers) as far as the rules allow.
+
+    It has other outcomes, elements and numbers than the models that it should be `unlike`, where it can.
+    """
+    if (model := focus.solver.model(*extra)) is None:
+        return None
+    pins = list(extra)
+
+    def prefer(wishes: Iterable[Node], model: Model) -> Model:
+        """Grant the first wish that can be granted."""
+        for wish in wishes:
+            if found := model if model[wish] else focus.solver.model(*pins, wish):
+                pins.append(wish)
+                return found
+        return model
+
+    inputs = focus.inputs[:MAX_PREFERRED]
     with focus.case.clock.at_most(EXTRA_SECONDS / 4):
-        for term in numbers[:MAX_ROUNDED]:
-            if model is None or not isinstance(value := model[term], int | Fraction):
-                break
-            for candidate in dict.fromkeys(_rounder(value, term.sort)):
-                if found := model if candidate == value else focus.solver.model(*pins, equal(term, candidate)):
-                    model = found
-                    pins.append(equal(term, candidate))
-                    break
+        outcomes = [term for term in focus.unknown if focus.case.role(term) == "derived" and term.sort not in NUMERIC]
+        model = prefer([all_of(_unlike(other, outcomes) for other in unlike)], model)
+        for term in sorted(inputs, key=lambda term: term.sort in NUMERIC):
+            used = [other.value(term) for other in unlike]
+            model = prefer((equal(term, value) for value in _plain_values(focus, term, model, used)), model)
     return model
+
+
+def _plain_values(focus: Focus, term: Atom | Call, model: Model, used: Sequence[Node | None]) -> list[Node]:
+    """The values to try for an input, the best first."""
+    if term.sort == "Bool":
+        return [False]
+    if term.sort in NUMERIC:
+        return sorted(dict.fromkeys(_rounder(cast(Number, model[term]), term.sort)), key=used.count)
+    listed = focus.case.vocabulary.sorts[term.sort].values or ()
+    return sorted(listed, key=used.count)[:MAX_TRIED] if used else []
 
 
 def _rounder(value: Number, sort: str) -> Iterator[Number]:
     if sort == "Date":
         yield from (date.today().toordinal() + days for days in (0, 30, -30, 365, -365))
         return
-    if value <= 0:
-        yield from (10, 20, 5, 1, 100, 1000, 0)
+    if value < 2:
+        yield from (10, 20, 5, 2, 1, 100, 1000)
     elif value < 100 and value.denominator == 1:
         yield int(value)
     if value:
-        top = floor(log10(abs(value)))
+        top = floor(log10(max(value, -value)))
         for digits in range(top, top - 5 if sort == "Real" else max(top - 5, -1), -1):
             unit = Fraction(10) ** digits
             near = (ceil(value / unit) * unit, floor(value / unit) * unit)
             yield from (int(number) if number.denominator == 1 else number for number in near if number)
+    yield from (int(value) * factor for factor in (2, 3, 1))
 
 
 def different_models(focus: Focus, count: int, first: Sequence[Node], *extra: Node) -> list[Model]:
@@ -64,7 +90,11 @@ def different_models(focus: Focus, count: int, first: Sequence[Node], *extra: No
     models: list[Model] = []
     for terms in (first, choices, focus.inputs, shown):
         apart = [_unlike(model, terms) for model in models]
-        while len(models) < count and (terms or terms is shown) and (model := natural_model(focus, *extra, *apart)):
+        while (
+            len(models) < count
+            and (terms or terms is shown)
+            and (model := natural_model(focus, *extra, *apart, unlike=models))
+        ):
             models.append(model)
             apart.append(_unlike(model, terms))
     return models
@@ -81,6 +111,6 @@ def fixed_values(solver: Solver, terms: Sequence[Node]) -> dict[Node, Node]:
     for term in list(fixed):
         if term in fixed and (other := solver.model(differ(term, fixed[term]))):
             del fixed[term]
-            if len(fixed) <= MAX_ROUNDED:
+            if len(fixed) <= MAX_SIEVED:
                 fixed = {kept: value for kept, value in fixed.items() if other[equal(kept, value)]}
     return fixed

@@ -1,4 +1,4 @@
-"""Warnings about terms that can have no value: a division by zero, the least of nothing, an argument out of its type."""
+"""Terms that can have no value: a division by zero, the least of nothing, an argument out of its type."""
 
 from collections.abc import Iterator
 

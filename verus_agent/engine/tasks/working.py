@@ -80,7 +80,7 @@ class _Writer:
             raise _UnknownError
         if self.has_dates and isinstance(value, int) and value in _ORDINALS:
             return str(show(value, "Date")), _NUMBER
-        places = 4 if abs(value) >= 1 else 8
+        places = 8 if -1 < value < 1 else 4
         shown = round(Fraction(value), places)
         self.rounded |= shown != value
         whole, fraction = divmod(int(abs(shown) * 10**places), 10**places)
