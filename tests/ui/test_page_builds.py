@@ -100,6 +100,14 @@ def test_a_knowledge_base_is_reviewed_corrected_downloaded_and_deleted(page):
     expect(card).to_have_count(0)
 
 
+def test_a_correction_typed_in_the_chat_is_confirmed_first(page, hosted):
+    upload(page, own_copy("west"))
+    press(page, SEND)
+    expect(say(page, "The minimum age is 18, not 16")).to_contain_text(f"would be sent to {HOST}")
+    assert "correction" not in map(step_of, hosted.prompts)
+    expect(press(page, "Yes, correct the rules")).to_contain_text("(version 2) is corrected")
+
+
 def test_long_pasted_text_can_become_a_knowledge_base(page):
     say(page, DOCUMENT.replace("the lake", "the lake" + ", the shore" * 40))
     press(page, "Build a knowledge base from it")

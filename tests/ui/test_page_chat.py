@@ -68,6 +68,8 @@ def test_a_supposition_is_marked_and_a_question_back_has_buttons(page):
     say(page, "what if I were 25")
     expect(page.locator('[data-term="age()"]')).to_have_attribute("data-supposed", "true")
     expect(page.locator('[data-term="age()"] input')).to_have_value("25")
+    press(page, "Remove Age")
+    expect(page.locator('[data-term="age()"] input')).to_have_value("17")
 
     press(page, "Start over")
     reply = say(page, "My car is worth 20k. What is the premium?")
@@ -91,7 +93,8 @@ def test_on_a_phone_the_panel_opens_only_when_asked(open_page, app):
     press(page, TOO_YOUNG)
     expect(page.get_by_test_id("case")).to_have_count(0)
     expect(open_pane(page, "Your case").locator('[data-term="age()"] input')).to_have_value("17")
-    page.keyboard.press("Escape")
+    press(page, "Why: You can get a policy")
+    expect(page.get_by_test_id("case")).to_have_count(0)
     say(page, "what if I were 25")
     expect(page.get_by_test_id("case")).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]

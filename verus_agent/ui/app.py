@@ -12,9 +12,22 @@ from chainlit.data import get_data_layer
 from chainlit.server import sio
 from chainlit.types import ThreadDict
 
-from verus_agent.errors import InputError, NotFoundError, StoppedError
+from verus_agent.errors import InputError, NoModelError, NotFoundError, StoppedError
 from verus_agent.logic import Upload
-from verus_agent.ui import builds, calls, labels, library, markup, model_setup, panel, questions, replies, work
+from verus_agent.ui import (
+    builds,
+    calls,
+    corrections,
+    labels,
+    library,
+    markup,
+    model_setup,
+    panel,
+    questions,
+    replies,
+    switching,
+    work,
+)
 from verus_agent.ui.payloads import CALL, OPEN, REQUEST, Ask, Build, Correct, LocalModel, Open, Paste, Use, parse
 from verus_agent.ui.replies import Button, Reply
 from verus_agent.ui.server import runtime
@@ -58,10 +71,8 @@ async def take_turn(message: cl.Message) -> None:
         reply = await turn.run(partial(_reply_to, message))
     except StoppedError:
         return
-    except NotFoundError as error:
-        reply = Reply([markup.remark(str(error))], [Button(label="Open the library", opens=Open(pane="Library"))])
     except Exception as error:
-        reply = Reply([markup.remark(work.describe(error))])
+        reply = Reply([markup.remark(work.describe(error))], _ways_out(error))
     if reply.profile and (history := get_data_layer()):
         # Chainlit stores the profile only when the page disconnects, which a killed server never sees.
         await history.update_thread(cl.context.session.thread_id, metadata={"chat_profile": reply.profile})
@@ -107,6 +118,12 @@ async def _name_thread(message: cl.Message) -> None:
     cl.user_session.set(_NAMED, True)
 
 
+def _ways_out(error: Exception) -> list[Button]:
+    if isinstance(error, NoModelError) and not runtime.shared():
+        return [Button(label="Set up a model here", opens=Open(pane="Model"), look="primary")]
+    return [Button(label="Open the library", opens=Open(pane="Library"))] if isinstance(error, NotFoundError) else []
+
+
 def _reply_to(message: cl.Message, turn: work.Turn) -> Reply:
     turn.check()
     runtime.count_turn()
@@ -115,15 +132,17 @@ def _reply_to(message: cl.Message, turn: work.Turn) -> Reply:
     payload = (message.metadata or {}).get("request")
     if payload is None and builds.is_document(message.content):
         return builds.offer(message.content)
+    if payload is None and (offer := corrections.offer(message.content)):
+        return offer
     match request := parse(REQUEST, {"kind": "ask", "turn": message.content} if payload is None else payload):
         case Use():
-            return builds.use(request.kb)
+            return switching.to_listed(request.kb)
         case Paste():
             return builds.from_text(request.name, request.text, turn)
         case Build():
             return builds.from_waiting(request, turn)
         case Correct():
-            return builds.correct(request, turn)
+            return corrections.correct(request, turn)
         case LocalModel():
             outcome = model_setup.use_local(turn)
             waiting = list(runtime.verus().waiting())

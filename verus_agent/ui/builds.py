@@ -1,24 +1,22 @@
-"""Turns that make, correct or switch the knowledge base: uploads, pasted text, and what they wait for."""
+"""Turns that make a knowledge base: uploads, pasted text, and what they wait for."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import PurePath
 
 from verus_agent.agent import MAX_TURN_CHARACTERS
-from verus_agent.errors import ModelError, NoModelError, NotFoundError, VerusError
-from verus_agent.logic import Job, KnowledgeBase, Plan, Situation, Upload
+from verus_agent.errors import ModelError, NoModelError, NotFoundError
+from verus_agent.logic import Job, Upload
 from verus_agent.models import SETUP_HELP
 from verus_agent.store.names import MAX_NAME
-from verus_agent.ui import markup, reading, session
-from verus_agent.ui.payloads import Ask, Build, Correct, Discard, Open
+from verus_agent.ui import markup, reading, switching
+from verus_agent.ui.payloads import Ask, Build, Discard, Open
 from verus_agent.ui.replies import Button, Reply
 from verus_agent.ui.server import runtime
 
 MIN_PASTED_DOCUMENT = 600
 """Characters. A turn this long, with no question near its end, may be a document."""
 QUESTION_REACH = 400
-MAX_FINDINGS_SHOWN = 3
 MAX_NAME_WORDS = 5
 
 _CODE = re.compile(r"^\s*vocabulary\s*\w*\s*\{", re.MULTILINE)
@@ -62,24 +60,6 @@ def offer(text: str) -> Reply:
     return Reply(["That looks like a document. Shall I turn it into rules that you can question?"], buttons)
 
 
-def correct(request: Correct, job: Job) -> Reply:
-    """This chat moves on to the new version with its facts; other chats keep theirs."""
-    verus = runtime.verus()
-    before = verus.kb(session.own_name(request.kb))
-    kb = verus.correct(before.name, request.instruction, job)
-    stated = _facts_to_carry(before, kb)
-    reply = _announce(kb, "is corrected.", [*_changes(kb, job, before), *_report(kb)])
-    if stated:
-        session.current_chat().follow(Plan(intent="tell", stated=stated))
-    return reply
-
-
-def use(wanted: str) -> Reply:
-    kb = session.find_kb(wanted)
-    reply = _announce(kb, "is answering now, with a new case.", [])
-    return replace(reply, blocks=[*reply.blocks, *map(markup.aside, filter(None, [kb.notes.notice]))])
-
-
 def _receive(name: str, uploads: Sequence[Upload], job: Job) -> Reply:
     """Documents that can be read are kept until they are built, so nothing is lost to a Stop or a failing model."""
     verus = runtime.verus()
@@ -101,7 +81,7 @@ def _build(name: str, uploads: Sequence[Upload], job: Job, agreed_host: str | No
     except ModelError as error:
         again = Button(label="Try again", request=Build(name=name, send_to=agreed_host), look="primary")
         return Reply([markup.remark(str(error)), "Your upload is kept."], [again])
-    return _announce(kb, "is ready.", [*_changes(kb, job), *_report(kb)])
+    return switching.to_new_version(kb, "is ready.", job)
 
 
 def _is_code(upload: Upload) -> bool:
@@ -113,68 +93,18 @@ def _as_file(name: str, text: str) -> Upload:
 
 
 def _consent(name: str, host: str, tokens: int) -> Reply:
-    text = f"To turn {name} into rules, I would send its text to {host}: about {tokens:,} tokens. May I?"
+    text = f"To turn “{name}” into rules, I would send its text to {host}: about {tokens:,} tokens. May I?"
     agree = Button(label=f"Send it to {host}", request=Build(name=name, send_to=host), look="primary")
     return Reply([markup.escape(text)], [agree, Button(label="No, discard it", call=Discard(name=name))])
 
 
 def _no_model(name: str) -> Reply:
-    kept = markup.escape(f"I have kept {name}. Turning prose into rules needs a language model, and none is set up.")
+    kept = markup.escape(
+        "I have kept your upload. Turning prose into rules needs a language model, and none is set up."
+    )
     if runtime.shared():
         return Reply([kept, "Ask this server's operator to set one up. Then build it from the Library."])
     # The help is our own text, and its list and code spans are Markdown.
     ways = re.sub(r"(?<!`)\b[A-Z]+(?:_[A-Z]+)+(?:=\S*[^\s.])?", r"`\g<0>`", SETUP_HELP)
     set_up = Button(label="Set up a model here", opens=Open(pane="Model", waiting=name), look="primary")
     return Reply([kept, ways], [set_up])
-
-
-def _announce(kb: KnowledgeBase, news: str, details: Sequence[str]) -> Reply:
-    """Select the knowledge base, and say so."""
-    session.start_chat(kb)
-    opening = (
-        f"**{markup.inline(session.title(kb))}** {markup.escape(f'(version {kb.version}) {news} {kb.notes.summary}')}"
-    )
-    review = Open(pane="Review", kb=markup.address(kb.ref, version=True))
-    buttons = [*(Button(label=starter, look="primary") for starter in dict.fromkeys(kb.notes.starters))]
-    buttons += [
-        Button(label="Review the rules", opens=review),
-        Button(label="Fill in your case", opens=Open(pane="Your case")),
-    ]
-    return Reply([opening, *details], buttons, profile=markup.address(kb.ref))
-
-
-def _report(kb: KnowledgeBase) -> list[str]:
-    blocks = [markup.aside(reading.summary(kb))]
-    for finding in [each for each in reading.findings(kb) if each.severity != "advice"][:MAX_FINDINGS_SHOWN]:
-        blocks.append(markup.note(finding.message))
-        if finding.severity == "error" or len(finding.passages) > 1:
-            blocks += (
-                markup.quotation(each.text, kb.ref, each.id, each.number) for each in reading.passages_of(kb, finding)
-            )
-    return blocks
-
-
-def _changes(kb: KnowledgeBase, job: Job, before: KnowledgeBase | None = None) -> list[str]:
-    """A case that the version before decided differently. The new version stands even if none can be worked out."""
-    verus = runtime.verus()
-    try:
-        before = before or verus.kb(f"{kb.name}@{kb.version - 1}")
-        with job.step("Compare with the version before", "tool") as step:
-            found = verus.diff(before, kb, job)
-            step.output = found.text
-    except NotFoundError:
-        return []
-    except VerusError as error:
-        return [markup.note(f"It was not compared with the version before. {error}")]
-    return [markup.escape(f"Compared with the version before: {found.text}"), *map(markup.note, found.warnings)]
-
-
-def _facts_to_carry(before: KnowledgeBase, after: KnowledgeBase) -> Situation:
-    try:
-        chat = session.current_chat()
-    except NotFoundError:
-        return Situation()
-    if (chat.kb.owner, chat.kb.name) != (before.owner, before.name):
-        return Situation()
-    facts = chat.conversation.stated.facts
-    return Situation(facts={term: value for term, value in facts.items() if after.symbol_of(term)})

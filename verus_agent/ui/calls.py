@@ -60,6 +60,6 @@ def _on_kb(call: OnKB) -> dict[str, Any]:
     if call.kind == "document":
         return reading.document(kb)
     if call.kind == "review":
-        return reading.review(kb, verus.llm.destination if verus.llm else None)
+        return reading.review(kb) | {"has_model": verus.llm is not None, "destination": session.destination()}
     runtime.count_turn()
     return {"file": {"name": f"{kb.name}.idp", "text": verus.export(kb)}}

@@ -9,7 +9,7 @@ from verus_agent.api import Chat
 from verus_agent.logic import Facts, Job, Symbol, Value
 from verus_agent.logic.terms import spell_term
 from verus_agent.ui.session import heading
-from verus_agent.wording import Words
+from verus_agent.wording import Words, lead
 from verus_agent.wording.words import capital, plain
 
 MAX_LISTED_TERMS = 24
@@ -32,7 +32,7 @@ def view(chat: Chat, job: Job) -> dict[str, Any]:
         "kb": heading(chat.kb),
         "conflict": case.conflict,
         "asked": bool(matters),
-        "answered": bool(chat.conversation.history),
+        "latest": lead(history[-1].answer) if (history := chat.conversation.history) else None,
         "matters": [form.fact(term) for term in matters],
         "said": form.given(stated, case.assumed),
         "supposed": form.given(case.supposed, case.supposed_conditions),

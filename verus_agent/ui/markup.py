@@ -59,11 +59,10 @@ def table(shown: Table) -> str:
 
 
 def answer_blocks(answer: Answer, kb: KBRef) -> list[str]:
-    """The answer first, then its table, its chain of passages, what was understood, and the warnings."""
-    blocks = [_lead(wording.lead(answer))]
+    """The answer first, then its chain of passages, its table, what was understood, and the warnings."""
+    blocks = [_lead(wording.lead(answer)), *_chain(wording.shown_reasons(answer), kb)]
     if answer.table:
         blocks.append(table(answer.table))
-    blocks += _chain(wording.shown_reasons(answer), kb)
     if answer.understood:
         blocks.append(aside(f"Understood: {' · '.join(answer.understood)}"))
     return [*blocks, *map(note, answer.warnings)]

@@ -68,9 +68,10 @@ class Build(Payload):
 
 
 class Correct(Payload):
-    kind: Literal["correct"]
+    kind: Literal["correct"] = "correct"
     kb: Name
     instruction: Text
+    send_to: Name | None = None
 
 
 class LocalModel(Payload):

@@ -4,13 +4,16 @@ import math
 
 from verus_agent.api import Chat
 from verus_agent.errors import InputError
-from verus_agent.logic import Answer, Job, Plan, Query, Situation, Step
+from verus_agent.logic import Answer, Job, KnowledgeBase, Plan, Query, Situation, Step
 from verus_agent.logic.terms import spell_term, split_term
-from verus_agent.ui import markup
+from verus_agent.ui import markup, panel
 from verus_agent.ui.payloads import AboutTerm, Ask, Follow, OnChat, OnTerm, SetFact
 from verus_agent.ui.replies import Button, Reply
 from verus_agent.ui.session import current_chat
-from verus_agent.wording import Words, shown_reasons
+from verus_agent.wording import Words
+from verus_agent.wording.words import capital
+
+MAX_STARTERS = 4
 
 WHY = Button(label="Why?", request=Follow(intent="why"))
 CHANGE = Button(label="What would have to change?", request=Follow(intent="change"))
@@ -26,10 +29,25 @@ def answer(request: Ask | Follow | SetFact | OnTerm, job: Job) -> Reply:
     return Reply(markup.answer_blocks(answered, chat.kb.ref), _buttons(chat, answered), answered)
 
 
+def starters(kb: KnowledgeBase) -> list[Button]:
+    """The questions written for a knowledge base, or else its first outcomes."""
+    if kb.notes.starters:
+        return [Button(label=starter, look="primary") for starter in dict.fromkeys(kb.notes.starters)]
+    outcomes = [spell_term(symbol.name) for symbol in kb.symbols if symbol.role == "derived" and not symbol.arguments]
+    return [
+        Button(label=f"{capital(Words(kb).label(term))}?", request=OnTerm(kind="outcome", term=term), look="primary")
+        for term in outcomes[:MAX_STARTERS]
+    ]
+
+
 def _plan(chat: Chat, request: Follow | SetFact | OnTerm) -> Plan:
     if isinstance(request, Follow):
         return Plan(intent=request.intent)
     if request.kind == "remove":
+        stated = chat.conversation.stated.facts
+        if request.term in stated and request.term in chat.conversation.supposed.facts:
+            # Taking back a supposition brings back what was said.
+            return Plan(intent="tell", stated=Situation(facts={request.term: stated[request.term]}))
         return Plan(intent="tell", retracted=(request.term,))
     term = spell_term(request.term, *request.arguments) if request.arguments else request.term
     elements = _new_elements(chat, term, request)
@@ -65,12 +83,14 @@ def _new_elements(chat: Chat, term: str, request: AboutTerm) -> dict[str, tuple[
 
 def _buttons(chat: Chat, answered: Answer) -> list[Button]:
     buttons = [Button(label=reply, look="primary") for reply in answered.replies]
+    if answered.needs and not buttons and not panel.fits():
+        buttons.append(Button(label="Fill it in", opens=panel.CASE, look="primary"))
     last = chat.conversation.answer
     if last is None or answered.query is None or answered.status not in ("answered", "conflict"):
         return buttons
     explained = answered.task == "explain" or answered.status == "conflict"
     settled = last.verdict in ("yes", "no") or last.value is not None
-    if not explained and (settled or shown_reasons(answered) or last.task in ("optimize", "range")):
+    if not explained and (last.verdict or settled or last.task in ("optimize", "range")):
         buttons.append(WHY)
     has_other_side = last.verdict in ("yes", "no") or (isinstance(last.value, str) and last.task != "optimize")
     asked_about = last.query is not None and bool(last.query.formula or last.query.term)

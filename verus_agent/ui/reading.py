@@ -1,5 +1,6 @@
 """The data of the Document and Review panes."""
 
+import re
 from collections import Counter
 from itertools import groupby
 from typing import Any
@@ -36,14 +37,14 @@ def document(kb: KnowledgeBase) -> dict[str, Any]:
                 "headings": [text for text in new if text.casefold() != title(kb).casefold()],
                 "lead_in": first.lead_in if first.lead_in and not before.endswith(first.lead_in) else None,
                 "columns": first.columns,
-                "passages": [_quote(passage) for passage in passages],
+                "passages": [_quote(passage) | {"number": _own_number(passage)} for passage in passages],
             }
         )
         above, before = headings, passages[-1].text
     return {"kb": heading(kb), "blocks": blocks}
 
 
-def review(kb: KnowledgeBase, destination: str | None) -> dict[str, Any]:
+def review(kb: KnowledgeBase) -> dict[str, Any]:
     """Each passage beside its formulas, then the rules that have no passage."""
     words = Words(kb)
     coverage = {entry.passage: entry for entry in kb.report.coverage}
@@ -55,7 +56,6 @@ def review(kb: KnowledgeBase, destination: str | None) -> dict[str, Any]:
     return {
         "kb": heading(kb),
         "summary": summary(kb),
-        "destination": destination,
         "findings": [
             {"severity": each.severity, "message": each.message, "passages": list(map(_quote, passages_of(kb, each)))}
             for each in findings(kb)
@@ -95,6 +95,14 @@ def passages_of(kb: KnowledgeBase, finding: Finding) -> list[Passage]:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _own_number(passage: Passage) -> str | None:
+    """The number of a passage, unless it is that of a heading above it or is part of its text."""
+    number = passage.number
+    pattern = rf"(?<![\w.]){re.escape(number or '')}(?!\w)"
+    shown = re.match(pattern, passage.text) or any(re.search(pattern, heading) for heading in passage.headings)
+    return None if shown else number
 
 
 def _quote(passage: Passage) -> dict[str, str]:

@@ -57,6 +57,12 @@ def is_mine(ref: KBRef) -> bool:
     return ref.owner == runtime.verus().owner
 
 
+def destination() -> str | None:
+    """The other machine, if any, that the language model runs on."""
+    llm = runtime.verus().llm
+    return llm.destination if llm else None
+
+
 def title(kb: KnowledgeBase) -> str:
     return kb.notes.title or kb.name
 

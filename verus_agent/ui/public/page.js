@@ -94,6 +94,7 @@
     function usePane(payload) {
       const server = useServer();
       const setElements = useSetRecoilState(client.elementState);
+      const setSideView = useSetRecoilState(client.sideViewState);
       const [data, setData] = useState();
       const [fetches, setFetches] = useState(0);
 
@@ -106,13 +107,21 @@
 
       // Chainlit would reopen a closed panel for as long as it knows of its element.
       const forgetIfClosed = () => {
-        if (!document.getElementById("side-view-content")) setElements((all) => all.filter((e) => e.display !== "side"));
+        const closed = document.getElementById("header") && !document.getElementById("side-view-content");
+        if (closed) setElements((all) => all.filter((e) => e.display !== "side"));
       };
       useEffect(() => forgetIfClosed, []);
 
+      // On a phone the panel covers the chat, so it makes way for any reply but that to a changed fact.
+      const uncover = () => document.querySelector("[role=dialog] #side-view-content") && setSideView(undefined);
+      function send(text, request) {
+        server.send(text, request);
+        if (!["set", "remove"].includes(request.kind)) uncover();
+      }
+
       const text = data ? data.error : "Loading…";
       const placeholder = text && createElement("p", { className: "v-quiet", role: "status" }, text);
-      return { ...server, data, placeholder, refresh: () => setFetches((count) => count + 1) };
+      return { ...server, send, uncover, data, placeholder, refresh: () => setFetches((count) => count + 1) };
     }
 
     // Chainlit runs an element's source again at every render. Keeping its first component keeps what was typed.

@@ -23,9 +23,9 @@ function Block({ block, mark }) {
     );
   }
   if (block.kind === "item") {
-    return <ul>{block.passages.map((passage) => <li {...marked(passage)}>{passage.text}</li>)}</ul>;
+    return <ul>{block.passages.map((passage) => <li {...marked(passage)} data-number={passage.number}>{passage.text}</li>)}</ul>;
   }
-  return block.passages.map((passage) => <p {...marked(passage)}>{passage.text}</p>);
+  return block.passages.map((passage) => <p {...marked(passage)} data-number={passage.number}>{passage.text}</p>);
 }
 
 function Document({ kb, passage, opened }) {

@@ -64,16 +64,21 @@ function Paste({ send, onDone }) {
 }
 
 function Library() {
-  const { data, placeholder, send, act, refresh } = usePane({ kind: "library" });
+  const { data, placeholder, send, act, refresh, uncover } = usePane({ kind: "library" });
   const [pasting, setPasting] = useState(false);
   const refreshProfiles = useProfileRefresh();
   if (placeholder) return placeholder;
 
   const change = (payload) => act(payload).then(refresh).then(refreshProfiles);
+  function attach() {
+    document.getElementById("upload-button-input").click();
+    uncover();
+  }
+
   return (
     <div className="v-pane" data-testid="library">
       <div className="v-buttons">
-        <Button onClick={() => document.getElementById("upload-button-input").click()}>Attach documents</Button>
+        <Button onClick={attach}>Attach documents</Button>
         <Button onClick={() => setPasting(!pasting)}>Paste text</Button>
         {!data.team && <Button onClick={() => open("Model")}>Set up a model</Button>}
       </div>

@@ -5,9 +5,11 @@ const { mount, open, usePane } = window.verus(require);
 
 function Correction({ data, send }) {
   const [instruction, setInstruction] = useState("");
+  if (!data.has_model) return <p className="v-quiet">A correction in words needs a language model. Without one, download the .idp, edit it and attach it.</p>;
+
   function submit(event) {
     event.preventDefault();
-    send(`Correct the rules: ${instruction}`, { kind: "correct", kb: data.kb.ref, instruction });
+    send(`Correct the rules: ${instruction}`, { kind: "correct", kb: data.kb.ref, instruction, send_to: data.destination });
     setInstruction("");
   }
   return (

@@ -67,7 +67,7 @@ function Control({ field, label, value, onSet }) {
 function Fact({ row, send, supposed = false, faded = false }) {
   const { term, label, value, field } = row;
   const given = value !== null || !field;
-  const remove = () => given && send(`Forget: ${label}`, { kind: "remove", term });
+  const remove = () => given && send(`${supposed ? "Stop supposing" : "Forget"}: ${label}`, { kind: "remove", term });
   const set = (next, words) =>
     next === null ? remove() : send(`${label}: ${words}`, { kind: "set", term, value: next, supposed });
   return (
@@ -161,6 +161,7 @@ function YourCase() {
         </button>
         {` · version ${data.kb.version}`}
       </p>
+      {data.latest && <p className="v-advice v-latest">{data.latest}</p>}
       {data.conflict && (
         <p className="v-warning" role="alert">
           These facts cannot all hold under the rules. Change or remove one.
@@ -170,7 +171,7 @@ function YourCase() {
         {/* One flat list, so that a row which moves to another section keeps its control. */}
         {sections.flatMap(([title, rows]) => (rows.length ? [<h3 key={title}>{title}</h3>, ...rows] : []))}
       </div>
-      {(told || data.answered) && (
+      {(told || data.latest) && (
         <div className="v-buttons">
           <button className="v-button" onClick={() => act({ kind: "record" })}>
             Download the record
