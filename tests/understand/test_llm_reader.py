@@ -21,6 +21,8 @@ vocabulary V {
     ordered : Extra -> Bool
     [the person signs for the parcel]
     signs : Person -> Bool
+    [the time in storage (months)]
+    stored : () -> Int
     [the postage (euros)]
     postage : () -> Real
 }
@@ -94,6 +96,7 @@ def test_an_ordinary_turn_is_one_call_that_shows_the_vocabulary_and_not_the_docu
         ("Worth €2k", ["worth()", "€2k", "€2k"], {"worth()": 2000}, ()),
         ("3 books of 200 g", ["weight()", "3 * 200 g", "3 books of 200 g"], {"weight()": 0.6}, ()),
         ("Over 1500 g", ["weight() > [1500 g as weight]", "Over 1500 g"], {}, ("weight() > 1.5",)),
+        ("31 Jan to 30 March 2031", ["stored()", "2031-01-31 to 2031-03-30", "31 Jan"], {"stored()": 1}, ()),
         ("No card", ["~ordered(Card)", "No card"], {"ordered(Card)": False}, ()),
         ("It's 3 kg", ["weight() = 3", "3 kg"], {"weight()": 3}, ()),
     ],
@@ -167,6 +170,8 @@ def test_turns_without_a_question(read):
         "ordered(Card)",
         "ordered(Wrap)",
     )
+    afresh = read("Start over: 4 kg", {"intent": "reset", "facts": [["weight()", 4, "4 kg"]]}, stated=known)
+    assert (afresh.intent, set(afresh.retracted), afresh.stated.facts) == ("tell", set(known.facts), {"weight()": 4})
     assert read("And at 4 kg?", {"suppose": [["weight()", 4, "4 kg"]]}).intent == "again"
     assert read("Who won?", {"intent": "off_topic", "message": "Spain won."}).message == ""
     readings = [{"facts": [[term, 5, "5"]]} for term in ("weight()", "worth()")]
@@ -195,6 +200,10 @@ VERDICTS = {"A": "yes", "B": "depends", "C": "uncovered"}
         ({"task": "range", "term": "place(Lou)", "options": {"A": [2], "B": [1, 2, 3], "C": [3, 2]}}, "C"),
         ({"task": "range", "term": "place(Lou)", "options": {"A": 1, "B": 2, "C": 3}}, "B"),
         ({"task": "satisfy", "choices": PEOPLE, "options": {"A": ["Kim", "Max"], "B": ["Kim"], "C": []}}, "A"),
+        (
+            {"test": "determined", "terms": ["place"], "assume": "place(Kim) = 1", "options": {"A": 0, "B": 1, "C": 3}},
+            "B",
+        ),
         ({"task": "expand", "options": {"A": 2, "B": 4, "C": 3}}, "C"),
         ({"test": "determines", "terms": ["place"], "options": FIRSTS | {"C": "place(Kim) = 2"}}, "C"),
         (

@@ -8,10 +8,16 @@ import json
 import os
 import sys
 from collections import OrderedDict
-from itertools import takewhile
+from collections.abc import Generator
+from contextlib import closing
+from functools import partial
+from itertools import islice, takewhile
 from typing import Any
 
+import numpy as np
+
 KEPT_PREFIXES = 3
+CANDIDATE_BATCHES = (32, 1024)
 FREE_TEMPERATURE = 0.6
 """Greedy decoding makes thinking models loop; under a grammar it is used, since replies are short."""
 
@@ -30,6 +36,7 @@ class Runner:
             raise ValueError("it has no chat template; use an instruction-tuned model")
         eos, bos = (self._spell(token) for token in (self.llama.token_eos(), self.llama.token_bos()))
         self.format = Jinja2ChatFormatter(described["tokenizer.chat_template"], eos_token=eos, bos_token=bos)
+        self.vocabulary = llama_cpp.llama_model_get_vocab(self.llama.model)
         self.prefixes: OrderedDict[tuple[int, ...], Any] = OrderedDict()
 
     def reply(
@@ -43,19 +50,52 @@ class Runner:
         blank = self._tokens([*messages[:-1], {"role": "user", "content": "\N{SECTION SIGN}"}], think=False)
         shared = takewhile(lambda pair: pair[0] == pair[1], zip(tokens[:-1], blank, strict=False))
         reused = self._resume(tuple(token for token, _ in shared))
-        result: Any = self.llama.create_completion(
-            tokens,
-            max_tokens=max_tokens,
-            temperature=0 if grammar else FREE_TEMPERATURE,
-            seed=seed,
-            grammar=self.api.LlamaGrammar.from_string(grammar, verbose=False) if grammar else None,
-        )
+        room = min(max_tokens, self.llama.n_ctx() - len(tokens))
+        if grammar:
+            self.llama.eval(tokens[self.llama.n_tokens :])
+            stream = self._under(grammar)
+        else:
+            self.llama.set_seed(self.api.LLAMA_DEFAULT_SEED if seed is None else seed)
+            stream = self.llama.generate(tokens, temp=FREE_TEMPERATURE)
+        with closing(stream):
+            ended = partial(self.api.llama_vocab_is_eog, self.vocabulary)
+            written = list(takewhile(lambda token: not ended(token), islice(stream, room)))
         return {
-            "text": result["choices"][0]["text"],
-            "cut_off": result["choices"][0]["finish_reason"] == "length",
+            "text": self.llama.detokenize(written, special=True).decode(errors="replace"),
+            "cut_off": len(written) == room,
             "tokens_in": len(tokens) - reused,
-            "tokens_out": result["usage"]["completion_tokens"],
+            "tokens_out": len(written),
         }
+
+    def _under(self, grammar: str) -> Generator[int, None, None]:
+        """The likeliest token that the grammar admits, again and again.
+
+        Holding the whole vocabulary against a grammar can cost more than the model does, so the likeliest go first.
+        """
+        sampler = self.api.llama_sampler_init_grammar(self.vocabulary, grammar.encode(), b"root")
+        if not sampler:
+            raise ValueError("llama.cpp refused the grammar")
+        try:
+            while True:
+                logits = np.ctypeslib.as_array(
+                    self.api.llama_get_logits_ith(self.llama.ctx, -1), [self.llama.n_vocab()]
+                )
+                batches = np.split(np.argsort(-logits), CANDIDATE_BATCHES)
+                token = next(token for batch in batches for token in self._admitted(sampler, batch))
+                yield token
+                self.api.llama_sampler_accept(sampler, token)
+                self.llama.eval([token])
+        finally:
+            self.api.llama_sampler_free(sampler)
+
+    def _admitted(self, sampler: Any, tokens: Any) -> list[int]:
+        data = np.zeros(len(tokens), [("id", np.int32), ("logit", np.float32), ("p", np.float32)])
+        data["id"] = tokens
+        entries = data.ctypes.data_as(self.api.llama_token_data_p)
+        self.api.llama_sampler_apply(
+            sampler, ctypes.byref(self.api.llama_token_data_array(entries, len(data), -1, False))
+        )
+        return [int(token) for token in data["id"][np.isfinite(data["logit"])]]
 
     def _tokens(self, messages: list[dict[str, str]], *, think: bool) -> list[int]:
         # A person's text must not pass for the template's own markers.

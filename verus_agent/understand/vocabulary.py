@@ -1,7 +1,7 @@
 """A KB's vocabulary as the model readers are shown it, cut down to a turn when it is too large."""
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 from rapidfuzz import fuzz
 
@@ -60,6 +60,9 @@ def base_type(kb: KnowledgeBase, type_name: str) -> str:
 def _type_line(declared: Type, text: str) -> str:
     if not declared.elements:
         return f"type {declared.name}  // {f'some values of {declared.base}' if declared.base else 'open'}"
+    first, last = declared.elements[0], declared.elements[-1]
+    if declared.base == "Int" and all(int(high) - int(low) == 1 for low, high in pairwise(declared.elements)):
+        return f"type {declared.name} := {{{first}..{last}}}"
     shown = relevant_elements(declared, text)
     more = ", ..." if len(shown) < len(declared.elements) else ""
     return f"type {declared.name} := {{{', '.join(map(spell_value, shown))}{more}}}"

@@ -7,7 +7,7 @@ from typing import Any
 
 from verus_agent.logic import Example, Expectation, Option, Query, Task, Value, Verdict
 from verus_agent.logic.query import MAX_SCENARIOS
-from verus_agent.logic.terms import symbols_in
+from verus_agent.logic.terms import spell_fact, symbols_in
 from verus_agent.understand.llm.reply import OptionReply, StepReply
 from verus_agent.understand.llm.statements import Statements
 
@@ -50,6 +50,8 @@ class OptionTests:
             return [self._modal(modality, formula) for modality, formulas in listed.items() for formula in formulas]
         if self.step.test is None:
             return self._results(option)
+        if self.step.test == "determined":
+            return [_test(Query(task="entail", choices=self._assignments()), count=option)]
         if not isinstance(option, str):
             raise ValueError('With "test", each option is one formula.')
         if self.step.test == "determines":
@@ -89,11 +91,17 @@ class OptionTests:
         return [_test(self.query, verdict="depends" if verdict == "uncovered" else verdict)]
 
     def _determines(self, formula: str) -> Iterator[Example]:
+        return (_test(Query(task="propagate", term=term, assume=(formula,)), fixed=True) for term in self._terms())
+
+    def _assignments(self) -> dict[str, str]:
+        """Each term with each of its values; as many are entailed as there are fixed terms."""
+        formulas = [spell_fact(term, value) for term in self._terms() for value in self.statements.values(term)]
+        return {formula: formula for formula in formulas}
+
+    def _terms(self) -> list[str]:
         if not self.step.terms:
-            raise ValueError('"determines" needs "terms".')
-        for name in self.step.terms:
-            for term in [name] if "(" in name else self.statements.terms(name):
-                yield _test(Query(task="propagate", term=term, assume=(formula,)), fixed=True)
+            raise ValueError(f'"{self.step.test}" needs "terms".')
+        return [term for name in self.step.terms for term in ([name] if "(" in name else self.statements.terms(name))]
 
     def _replaces(self, formula: str) -> Iterator[Example]:
         """Given the other rules, each of the two entails the other."""

@@ -44,7 +44,7 @@ class StepReply(_Strict):
     label: str = ""
     over: str | None = None
     values: tuple[Value, ...] = ()
-    test: Modality | Literal["determines", "replaces"] | None = None
+    test: Modality | Literal["determines", "determined", "replaces"] | None = None
     terms: tuple[str, ...] = ()
     options: dict[str, OptionReply] = {}
 

@@ -4,8 +4,10 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
 
+from dateutil.relativedelta import relativedelta
 from rapidfuzz import fuzz, utils
 
 from verus_agent.logic import Facts, KnowledgeBase, Situation, Symbol, Value
@@ -22,6 +24,7 @@ _AMOUNT = re.compile(rf"{QUOTED}|\[([^\[\]]+) as ({NAME})[^\[\]]*\]")
 _OTHERS = re.compile(rf"\s*({NAME})\s*\((.*\*.*)\)\s*")
 _EQUATION = re.compile(rf"(.+?\))\s*=\s*({NAME}|{QUOTED}|-?\d+(?:\.\d+)?|#[\d-]+)\s*")
 _NUMBER = r"\d+(?:\.\d+)?"
+_SPAN = re.compile(r"(\d{4}-\d\d-\d\d|today) to (\d{4}-\d\d-\d\d|today)")
 _SUM = re.compile(rf"({_NUMBER}(?:(?: [-+] | ?\* ?){_NUMBER})+)(.*)")
 
 
@@ -71,7 +74,8 @@ class Statements:
         return all(found) if parts else bool(quote.strip()) and quote in self.said
 
     def term(self, text: str) -> str:
-        parts = split_term(text) or split_term(f"{text}()")
+        # The constants of an open type are keyed by their bare names.
+        parts = split_term(re.sub(r"\(\)(?=\s*[,)])", "", text)) or split_term(f"{text}()")
         if parts is None:
             raise ValueError(f"{text} is not a symbol applied to elements. State it as [formula, quote].")
         return spell_term(parts[0], *parts[1])
@@ -84,6 +88,13 @@ class Statements:
             raise ValueError(f"{name} takes {len(symbol.arguments)} arguments.")
         pairs = zip(given, symbol.arguments, strict=True)
         return ground_terms(symbol, [self._members(kind) if part == "*" else [part.strip("'")] for part, kind in pairs])
+
+    def values(self, term: str) -> Sequence[Value]:
+        """Every value of a term's type."""
+        result = self._symbol(term.partition("(")[0]).result
+        if values := (True, False) if result == "Bool" else self._members(result):
+            return values
+        raise ValueError(f"The values of {term} cannot be listed.")
 
     def formula(self, text: str) -> str:
         """With each `[amount as symbol]` in that symbol's unit."""
@@ -104,6 +115,8 @@ class Statements:
     def _quoted_amount(self, value: Value, symbol: Symbol, quote: str) -> int | float:
         """The number must be one that was said; where the quote gives it a unit, that unit counts."""
         text = value if isinstance(value, str) else spell_value(value)
+        if span := _SPAN.fullmatch(text):
+            return _elapsed(span[1], span[2], symbol)
         amount = self._amount(text, symbol)
         said = [found for found in find_quantities(quote) if not (found.weak or isinstance(found.value, str))]
         if not said or _SUM.match(text):
@@ -154,6 +167,18 @@ def _quantity(text: str) -> Quantity:
     if not found or re.search(r"\d\s*[-+*/]\s*\d|^\s*[<>=~]", text[max(found[0].end - 1, 0) :]) or text[0] in "<>=~":
         raise ValueError(f'"{text}" is not one amount. Give a number with its unit, or use a formula.')
     return found[0]
+
+
+def _elapsed(start: str, end: str, symbol: Symbol) -> int:
+    """The completed units of time between two dates, as ages and lengths of service are counted."""
+    first, last = (date.today() if day == "today" else date.fromisoformat(day) for day in (start, end))
+    gap, days = relativedelta(last, first), (last - first).days
+    counts = {"year": gap.years, "month": 12 * gap.years + gap.months, "week": days // 7, "day": days}
+    if days < 0 or (unit := unit_of(symbol)) not in counts:
+        raise ValueError(
+            "A span runs from the earlier date to the later, for a symbol in years, months, weeks or days."
+        )
+    return int(counts[unit])
 
 
 def _converted(quantity: Quantity, symbol: Symbol, words: str) -> int | float:

@@ -45,11 +45,13 @@ class Translation:
         stated, supposed = statements.situation(reply.facts), statements.situation(reply.suppose)
         asked = reply.ask if intent == "ask" else ()
         steps = tuple(self._step(step, number, statements, definitions) for number, step in enumerate(asked, 1))
+        # A fresh start that comes with facts or a question takes back all that was known.
+        forgotten = self.conversation.situation.subjects if reply.intent == "reset" != intent else reply.forget
         return Plan(
             intent=intent,
             stated=Situation(facts=stated.facts, conditions=stated.conditions + defined),
             supposed=supposed,
-            retracted=tuple(term for text in reply.forget for term in self._forgotten(text, statements)),
+            retracted=tuple(term for text in sorted(forgotten) for term in self._forgotten(text, statements)),
             evidence=statements.evidence,
             elements=self._new_elements(reply),
             symbols=self._new_symbols(reply),
@@ -66,9 +68,9 @@ class Translation:
         if reply.intent in ("unclear", "off_topic"):
             return reply.intent
         if reply.ask:
-            if reply.intent == "reset":
-                raise ValueError('To start over and ask at once, put the known terms in "forget" instead of "reset".')
             return "ask"
+        if reply.intent == "reset" and reply.facts:
+            return "tell"
         if reply.intent == "ask" or not reply.model_dump(exclude_defaults=True):
             raise ValueError('The reply says nothing: give "facts", "ask" or another "intent".')
         return reply.intent or ("again" if reply.suppose else "tell")
@@ -97,7 +99,7 @@ class Translation:
             query=query,
             general=step.general,
             within=step.within,
-            label=step.label,
+            label=step.label if statements.is_quote(step.label) else "",
             over=over,
             values=tuple(statements.value(over, value) for value in step.values) if over else (),
             options=OptionTests(step, query, statements, definitions).options(self.turn) if step.options else (),
@@ -139,7 +141,7 @@ class Translation:
 
     def _new_symbols(self, reply: Reply) -> tuple[str, ...]:
         known = set(map(_name, self.conversation.symbols))
-        return tuple(declaration for declaration in reply.symbols if _name(declaration) not in known)
+        return tuple(line.rstrip(". ") for line in reply.symbols if _name(line) not in known)
 
     def _queries(self, plan: Plan, reply: Reply) -> Iterator[Query]:
         """As few queries as cover every term, value and formula of the plan."""

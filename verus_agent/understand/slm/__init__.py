@@ -14,45 +14,68 @@ from verus_agent.understand.builtin import english
 from verus_agent.understand.builtin.english import Mark
 from verus_agent.understand.builtin.lexicon import lexicon_of
 from verus_agent.understand.builtin.turn import Turn
-from verus_agent.understand.slm.evidence import Claim, Evidence, UnsupportedError
-from verus_agent.understand.slm.grammar import Grammar, Line
+from verus_agent.understand.slm.evidence import UNSURE_OF_GOAL, Evidence, UnsupportedError
+from verus_agent.understand.slm.grammar import MAX_FACTS, Grammar, Line
 from verus_agent.understand.vocabulary import describe, relevant_symbols
 
 MAX_SYMBOLS = 60
-MIN_TASK_PROBABILITY = 0.5
+SURE_OF_TASK = 0.9
 DEFAULT_EXAMPLES = 3
 
 _TASKS: dict[str, Task] = {task: task for task in get_args(Task)}
-_BEYOND_FACTS = (Mark.OR, Mark.HARD, Mark.ONLY, Mark.CLOSED, Mark.UNSURE)
+_BEYOND_FACTS = (Mark.OR, Mark.HARD, Mark.UNSURE)
 _TOO_COMPLEX = "That is more than I can read without a large language model. Could you ask one plain thing at a time?"
 
 
 def read(text: str, kb: KnowledgeBase, conversation: Conversation, slm: SmallModel, job: Job) -> Plan:
-    label, probability = classify(text)[0]
-    task = _TASKS.get(label)
+    witness = builtin.read(text, kb, conversation).plan
+    label = _label(text, witness)
+    task = _TASKS.get(label or "")
     turn = Turn(text, lexicon_of(kb, {}), conversation, asks=task is not None)
     nothing_named = not (turn.mentions or any(token.number for token in turn.tokens))
     retracts = any(clause.mood == "retract" for clause in turn.clauses)
     if nothing_named or retracts or label in ("social", "off_topic", "change"):
         # "Why?", "yes" and "start over" hold nothing to extract.
-        return builtin.read(text, kb, conversation).plan
+        return witness
     try:
-        if label == "nested" or probability < MIN_TASK_PROBABILITY or _needs_a_formula(turn):
+        if label is None or label == "nested" or _needs_a_formula(turn):
             raise UnsupportedError(_TOO_COMPLEX)
         symbols = relevant_symbols(kb, text, MAX_SYMBOLS)
         grammar = Grammar(kb, symbols, text, task)
         messages = [Message("system", prompt("read_turn_small") + describe(kb, symbols, text)), Message("user", text)]
-        reply = slm.generate(messages, grammar.gbnf(), job)
+        reply = slm.generate(messages, grammar.gbnf(_room_for_facts(turn)), job)
         if reply.cut_off:
             raise UnsupportedError(_TOO_COMPLEX)
-        return _plan(Evidence(turn, kb, grammar), label, *grammar.parse(reply.text))
+        evidence = Evidence(turn, kb, grammar, witness.stated.facts | witness.supposed.facts)
+        return _plan(evidence, label, *grammar.parse(reply.text))
     except UnsupportedError as error:
         return Plan(intent="unclear", message=str(error), reader="slm")
 
 
+def _label(text: str, witness: Plan) -> str | None:
+    """The classifier's label; when it is unsure, whichever of its best two the turn's grammar bears out."""
+    (best, probability), (second, _), *_ = classify(text)
+    parsed = witness.steps[-1].query.task if witness.steps else witness.intent
+    if probability >= SURE_OF_TASK:
+        return best
+    return parsed if parsed in (best, second) else None
+
+
+def _room_for_facts(turn: Turn) -> int:
+    """No more lines than the turn has numbers, names and statements; a small model fills any room with guesses."""
+    stating = [index for clause in turn.clauses if clause.mood != "ask" for index in clause.span]
+    segments = {turn.segment(index)[0] for index in stating if turn.tokens[index].content}
+    numbers = sum(token.quantity is not None for token in turn.tokens)
+    names = sum(link.concept.element or link.concept.predicate for link in turn.mentions)
+    return min(max(numbers + names, len(segments)), MAX_FACTS)
+
+
 def _needs_a_formula(turn: Turn) -> bool:
-    several = len({clause.sentence for clause in turn.clauses if clause.mood == "ask"}) > 1
-    return several or any(token.mark in _BEYOND_FACTS or token.word in english.EVERY for token in turn.tokens)
+    questions = [clause for clause in turn.clauses if clause.mood == "ask"]
+    quantified = any(turn.has(clause.span, english.EVERY) for clause in questions)
+    has_sets = any(symbol.arguments and symbol.role == "input" for symbol in turn.vocabulary.symbols)
+    beyond = (*_BEYOND_FACTS, Mark.ONLY, Mark.CLOSED) if has_sets else _BEYOND_FACTS
+    return len(questions) > 1 or quantified or any(token.mark in beyond for token in turn.tokens)
 
 
 def _plan(evidence: Evidence, label: str, facts: list[Line], goal: Line | None) -> Plan:
@@ -60,23 +83,31 @@ def _plan(evidence: Evidence, label: str, facts: list[Line], goal: Line | None) 
     question = [index for clause in turn.clauses if clause.mood == "ask" for index in clause.span]
     query = _query(evidence, _TASKS[label], goal, question) if label in _TASKS else None
     # Small models tend to state what they are asked.
-    stated = [line for line in facts if goal is None or line.term != goal.term]
-    claims = [(line.term, evidence.claim(line, range(len(turn.tokens)))) for line in stated]
-    if len(dict(claims)) < len(claims) or not (claims or query):
+    lines = [line for line in facts if goal is None or line.term != goal.term]
+    claims = {line.term: evidence.claim(line, range(len(turn.tokens))) for line in lines}
+    if len(claims) < len(lines) or not (claims or query):
         raise UnsupportedError(_TOO_COMPLEX)
+    if query is None and question and label != "again":
+        raise UnsupportedError(UNSURE_OF_GOAL)
     evidence.nothing_left()
 
-    general = turn.has(question, english.ANY - {"any"})
-    told = [(term, claim) for term, claim in claims if claim.mood != "suppose" and label != "again" and not general]
-    imagined = _situation([pair for pair in claims if pair not in told])
-    if query and general:
-        query = query.model_copy(update={"facts": imagined.facts, "assume": imagined.conditions})
+    general = query is not None and turn.has(question, english.ANY - {"any"})
+    one_mood = "ask" if general else "suppose" if label == "again" else None
+
+    def situation(mood: str) -> Situation:
+        chosen = {term: claim for term, claim in claims.items() if (one_mood or claim.mood) == mood}
+        return Situation(
+            facts={term: claim.value for term, claim in chosen.items() if claim.value is not None},
+            conditions=tuple(claim.formula for claim in chosen.values() if claim.value is None),
+        )
+
+    own = {"facts": situation("ask").facts, "assume": situation("ask").conditions}
     return Plan(
         intent="ask" if query else "again" if label == "again" else "tell",
-        stated=_situation(told),
-        supposed=Situation() if query and general else imagined,
-        evidence={claim.formula if claim.value is None else term: claim.quote for term, claim in claims},
-        steps=(Step(query=query, general=general),) if query else (),
+        stated=situation("state"),
+        supposed=situation("suppose"),
+        evidence={claim.formula if claim.value is None else term: claim.quote for term, claim in claims.items()},
+        steps=(Step(query=query.model_copy(update=own), general=general),) if query else (),
         reader="slm",
     )
 
@@ -86,7 +117,7 @@ def _query(evidence: Evidence, task: Task, goal: Line | None, question: list[int
     if task == "expand":
         return Query(task=task, count=evidence.count() or DEFAULT_EXAMPLES)
     if goal is None or not question:
-        raise UnsupportedError("I am not sure what you are asking about.")
+        raise UnsupportedError(UNSURE_OF_GOAL)
     if goal.choice:
         return Query(task=task, formula=evidence.claim(goal, question).formula)
     if goal.direction and {"min", "max"} & {token.superlative for token in tokens} != {goal.direction}:
@@ -95,10 +126,3 @@ def _query(evidence: Evidence, task: Task, goal: Line | None, question: list[int
     if goal.direction and not report and any(token.word in ("which", "who") for token in tokens):
         raise UnsupportedError(_TOO_COMPLEX)
     return Query(task=task, term=evidence.asked(goal.term, question), direction=goal.direction, report=report)
-
-
-def _situation(claims: list[tuple[str, Claim]]) -> Situation:
-    return Situation(
-        facts={term: claim.value for term, claim in claims if claim.value is not None},
-        conditions=tuple(claim.formula for _, claim in claims if claim.value is None),
-    )

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from verus_agent.logic import KnowledgeBase, Symbol, Value
+from verus_agent.logic import Facts, KnowledgeBase, Symbol, Value
 from verus_agent.logic.query import MAX_SCENARIOS
 from verus_agent.logic.terms import spell_fact, spell_value, split_term
 from verus_agent.understand.builtin.amounts import example_count, find_amounts
 from verus_agent.understand.builtin.english import Mark
+from verus_agent.understand.builtin.lexicon import Concept
 from verus_agent.understand.builtin.links import SURE, Link
 from verus_agent.understand.builtin.turn import Turn
 from verus_agent.understand.quantities import Quantity
@@ -16,6 +17,7 @@ from verus_agent.understand.slm.grammar import Grammar, Line
 
 MIN_LIKENESS = 0.45
 """How alike in meaning words and a symbol must be, where they have no word in common."""
+UNSURE_OF_GOAL = "I am not sure what you are asking about."
 
 
 class UnsupportedError(Exception):
@@ -36,6 +38,8 @@ class Evidence:
     turn: Turn
     kb: KnowledgeBase
     grammar: Grammar
+    agreed: Facts
+    """The built-in reader's own facts: a second witness for a symbol that the turn does not name."""
     _used: set[int] = field(default_factory=set)
 
     def claim(self, line: Line, span: Iterable[int]) -> Claim:
@@ -44,7 +48,7 @@ class Evidence:
         value, quantity = line.choice or (True, None)
         sign = "="
         if quantity:
-            at = self._number(symbol, line.term, quantity, places)
+            at = self._number(symbol, quantity, places, self._expected(line.term, value))
             sign = self._comparison(at)
         elif isinstance(value, bool):
             at = self._truth(symbol, line, value, places)
@@ -57,7 +61,7 @@ class Evidence:
         self._arguments(line.term, self.turn.segment(at))
         formula = spell_fact(line.term, value) if sign == "=" else f"{line.term} {sign} {spell_value(value)}"
         quote = self.turn.quote(self.turn.segment(at))
-        return Claim(formula, value if sign == "=" else None, quote, self.turn.clause_of(at).mood)
+        return Claim(formula, value if sign == "=" else None, quote, self._mood(symbol, at))
 
     def asked(self, term: str, span: Sequence[int]) -> str:
         """The term, if the question names it or, naming nothing, is nearest to it in meaning."""
@@ -65,7 +69,7 @@ class Evidence:
         if link := self._link(symbol.name, span):
             self._use(link)
         elif not self._nearest(symbol, span, self.kb.symbols, MIN_LIKENESS):
-            raise UnsupportedError("I am not sure what you are asking about.")
+            raise UnsupportedError(UNSURE_OF_GOAL)
         self._arguments(term, span)
         return term
 
@@ -80,19 +84,27 @@ class Evidence:
     def nothing_left(self) -> None:
         """A number or a name that no line accounts for could change the answer."""
         numbers = ({index} for index, token in enumerate(self.turn.tokens) if token.number)
-        names = (link.tokens for link in self.turn.mentions if link.fit >= SURE and _is_statable(link))
+        names = (link.tokens for link in self.turn.mentions if link.fit >= SURE and _is_statable(link.concept))
         for tokens in (*numbers, *names):
             if self._used.isdisjoint(tokens):
                 raise self._unread(min(tokens))
 
-    def _number(self, symbol: Symbol, term: str, quantity: Quantity, places: set[int]) -> int:
+    def _mood(self, symbol: Symbol, at: int) -> str:
+        """An input inside a question is a fact of the case; an outcome there only narrows that question."""
+        mood = self.turn.clause_of(at).mood
+        return "state" if mood == "ask" and symbol.role == "input" else mood
+
+    def _expected(self, term: str, value: Value) -> bool:
+        return term == self.turn.conversation.asking or self.agreed.get(term) == value
+
+    def _number(self, symbol: Symbol, quantity: Quantity, places: set[int], expected: bool) -> int:
         tokens = self.turn.tokens
         same = (i for i in sorted(places - self._used) if (q := tokens[i].quantity) and q.value == quantity.value)
         for at in same:
             segment = self.turn.segment(at)
             named = [link for link in self.turn.links if link.concept.name == symbol.name and link.first in segment]
             rivals = self.grammar.takers(quantity)
-            if named or term == self.turn.conversation.asking or self._nearest(symbol, segment, rivals, 0):
+            if named or expected or self._nearest(symbol, segment, rivals, 0):
                 self._used.add(at)
                 self._use_name(symbol.name, segment)
                 return at
@@ -113,7 +125,8 @@ class Evidence:
         segments = [self.turn.segment(link.first)] if link else [self.turn.segment(at) for at in sorted(places)]
         for segment in filter(None, segments):
             named = link is not None and link.concept.name == symbol.name
-            if named or self._nearest(symbol, segment, predicates, 0 if link else MIN_LIKENESS):
+            expected = link is not None and self._expected(line.term, value)
+            if named or expected or self._nearest(symbol, segment, predicates, 0 if link else MIN_LIKENESS):
                 at = self._use(link) if link else segment[-1]
                 if value == (self._negated(at) == bool(link and link.opposite)):
                     return at
@@ -164,6 +177,6 @@ class Evidence:
         return UnsupportedError(f'I am not sure what you said about "{label}".')
 
 
-def _is_statable(link: Link) -> bool:
-    """An element or a symbol, as opposed to the name of a type."""
-    return link.concept.element or link.concept.symbol is not None
+def _is_statable(concept: Concept) -> bool:
+    """Whether naming it is enough to say something; a function needs a value, and a relation its arguments."""
+    return concept.element or (concept.predicate and not (concept.symbol and concept.symbol.arguments))

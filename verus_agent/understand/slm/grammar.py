@@ -51,21 +51,21 @@ class Grammar:
         self._symbols = [symbol for symbol in symbols if all(map(self._arguments, symbol.arguments))]
         self._choices = {symbol.name: self._values(symbol) for symbol in self._symbols}
 
-    def gbnf(self) -> str:
+    def gbnf(self, max_facts: int = MAX_FACTS) -> str:
         """Rules are named by number, since GBNF allows few of the characters that a symbol's name may have."""
         numbered = list(enumerate(self._symbols))
         rules = {f"t{index}": self._term(symbol) for index, symbol in numbered}
         facts = (
             f't{index} " = " ({_any(self._choices[symbol.name])})'
             for index, symbol in numbered
-            if self._choices[symbol.name]
+            if self._choices[symbol.name] and symbol.role != "table"
         )
         amounts = " | ".join(f"t{index}" for index, symbol in numbered if self._is_amount(symbol.result))
         optimum = amounts and f'("min " | "max ") ({amounts}) (" for " term)?'
         groups = {"term": " | ".join(rules), "fact": " | ".join(facts), "optimum": optimum}
         rules |= {name: body for name, body in groups.items() if body}
         usable = [shape for shape in _GOALS.get(self._task, ()) if shape in rules]
-        stated = f'(fact "\\n"){{0,{MAX_FACTS}}} ' if "fact" in rules else ""
+        stated = f'(fact "\\n"){{0,{max_facts}}} ' if max_facts and "fact" in rules else ""
         root = f'{stated}"? " ({" | ".join([*usable, _any(["none"])])})'
         return "\n".join(f"{name} ::= {body}" for name, body in ({"root": root} | rules).items()) + "\n"
 
@@ -85,7 +85,8 @@ class Grammar:
 
     def takers(self, quantity: Quantity) -> list[Symbol]:
         """The symbols that a quantity of the turn could be the value of."""
-        return [symbol for symbol in self._symbols if self._spelling(quantity) in self._choices[symbol.name]]
+        fitting = (symbol for symbol in self._symbols if self._spelling(quantity) in self._choices[symbol.name])
+        return [symbol for symbol in fitting if symbol.role != "table"]
 
     def _term(self, symbol: Symbol) -> str:
         arguments = ' ", " '.join(f"({_any(self._arguments(name))})" for name in symbol.arguments)
