@@ -1,11 +1,12 @@
 """Turns that question the rules, whether typed or made with a control, and the buttons that go with an Answer."""
 
-import math
+import re
+from collections.abc import Sequence
 
 from verus_agent.api import Chat
 from verus_agent.errors import InputError
-from verus_agent.logic import Answer, Job, KnowledgeBase, Plan, Query, Situation, Step
-from verus_agent.logic.terms import spell_term, split_term
+from verus_agent.logic import Answer, Conversation, Job, KnowledgeBase, Plan, Query, Situation, Step, Symbol, Value
+from verus_agent.logic.terms import NAME, spell_term, split_term
 from verus_agent.ui import markup, panel
 from verus_agent.ui.payloads import AboutTerm, Ask, Follow, OnChat, OnTerm, SetFact
 from verus_agent.ui.replies import Button, Reply
@@ -44,41 +45,54 @@ def _plan(chat: Chat, request: Follow | SetFact | OnTerm) -> Plan:
     if isinstance(request, Follow):
         return Plan(intent=request.intent)
     if request.kind == "remove":
-        stated = chat.conversation.stated.facts
-        if request.term in stated and request.term in chat.conversation.supposed.facts:
-            # Taking back a supposition brings back what was said.
-            return Plan(intent="tell", stated=Situation(facts={request.term: stated[request.term]}))
-        return Plan(intent="tell", retracted=(request.term,))
-    term = spell_term(request.term, *request.arguments) if request.arguments else request.term
-    elements = _new_elements(chat, term, request)
+        return _removal(chat.conversation, request.term)
+    symbol, arguments = _applied(chat, request)
+    names = _Names(chat.kb)
+    term = spell_term(symbol.name, *map(names.take, symbol.arguments, arguments))
     if isinstance(request, SetFact):
-        fact = Situation(facts={term: request.value})
-        told = {"intent": "again", "supposed": fact} if request.supposed else {"intent": "tell", "stated": fact}
-        return Plan.model_validate(told | {"elements": elements})
-    is_statement = Words(chat.kb, chat.conversation.symbols).is_statement(term)
-    task = "explain" if request.kind == "explain" else "propagate"
-    goal = "formula" if is_statement and request.kind == "outcome" else "term"
+        fact = Situation(facts={term: names.take(symbol.result, request.value)})
+        if request.supposed:
+            return Plan(intent="again", supposed=fact, elements=names.new)
+        return Plan(intent="tell", stated=fact, elements=names.new)
+    if request.kind == "explain":
+        query = Query(task="explain", term=term)
+    else:
+        query = Query(task="propagate", formula=term) if symbol.result == "Bool" else Query(task="propagate", term=term)
     # The panel shows what follows under the suppositions, so they must still hold.
-    return Plan(
-        steps=(Step(query=Query.model_validate({"task": task, goal: term})),), elements=elements, follow_up=True
-    )
+    return Plan(steps=(Step(query=query),), elements=names.new, follow_up=True)
 
 
-def _new_elements(chat: Chat, term: str, request: AboutTerm) -> dict[str, tuple[str, ...]]:
-    """The names typed for an open type. InputError unless the term is a symbol of these rules, fully applied."""
-    symbol, parts = Words(chat.kb, chat.conversation.symbols).symbol(term), split_term(term)
-    if symbol is None or parts is None or len(parts[1]) != len(symbol.arguments):
+def _removal(conversation: Conversation, term: str) -> Plan:
+    """Taking back a supposition brings back what was said."""
+    if term in conversation.stated.facts and term in conversation.supposed.facts:
+        return Plan(intent="tell", stated=Situation(facts={term: conversation.stated.facts[term]}))
+    return Plan(intent="tell", retracted=(term,))
+
+
+def _applied(chat: Chat, request: AboutTerm) -> tuple[Symbol, Sequence[Value]]:
+    """InputError unless the request is about a symbol of these rules, with all its arguments."""
+    name, arguments = split_term(request.term) or (request.term, request.arguments)
+    symbol = Words(chat.kb, chat.conversation.symbols).symbol(name)
+    if symbol is None or len(arguments) != len(symbol.arguments):
         raise InputError("These rules have no such fact.")
-    typed = list(zip(symbol.arguments, parts[1], strict=True))
-    if isinstance(request, SetFact):
-        if isinstance(request.value, float) and not math.isfinite(request.value):
-            raise InputError("That is not a number.")
-        typed.append((symbol.result, str(request.value)))
-    elements: dict[str, tuple[str, ...]] = {}
-    for type_name, name in typed:
-        if (declared := chat.kb.type(type_name)) and declared.open and name not in declared.elements:
-            elements[type_name] = (*elements.get(type_name, ()), name)
-    return elements
+    return symbol, arguments
+
+
+class _Names:
+    """Collects the names that a person gives to things of an open type, each made into one word."""
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self.new: dict[str, tuple[str, ...]] = {}
+        self._kb = kb
+
+    def take(self, type_name: str, value: Value) -> Value:
+        declared = self._kb.type(type_name)
+        if declared is None or not declared.open or value in declared.elements:
+            return value
+        name = "_".join(re.findall(r"\w+", str(value)))
+        name = name if re.fullmatch(NAME, name) else f"{type_name}_{name}"
+        self.new[type_name] = (*self.new.get(type_name, ()), name)
+        return name
 
 
 def _buttons(chat: Chat, answered: Answer) -> list[Button]:
