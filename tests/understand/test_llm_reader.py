@@ -112,6 +112,12 @@ def test_an_amount_that_cannot_be_converted_is_asked_about(read):
     assert "in euros" in plan.message
 
 
+def test_an_unconverted_amount_in_a_formula_is_sent_back(read, llm):
+    replies = ({"facts": [[f"weight() > {amount}", "over 900 g"]]} for amount in ("900", "[900 g as weight]"))
+    assert read("It's over 900 g", *replies).stated.conditions == ("weight() > 0.9",)
+    assert "another unit" in llm.prompts[1]
+
+
 def test_only_closes_a_set(read):
     plan = read("Just a card", {"facts": [["ordered(*)", False, "Just"], ["ordered(Card)", True, "a card"]]})
     assert plan.stated.facts == {"ordered(Card)": True, "ordered(Wrap)": False, "ordered(Ribbon)": False}

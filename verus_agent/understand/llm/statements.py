@@ -14,7 +14,7 @@ from verus_agent.logic import Facts, KnowledgeBase, Situation, Symbol, Value
 from verus_agent.logic.terms import NAME, QUOTED, spell_term, spell_value, split_term
 from verus_agent.understand.llm.reply import Statement
 from verus_agent.understand.quantities import Quantity, convert, find_quantities, unit_of
-from verus_agent.understand.units import tidy
+from verus_agent.understand.units import kind, tidy
 from verus_agent.understand.vocabulary import ground_terms, is_numeric
 
 MIN_QUOTE_MATCH = 88
@@ -24,6 +24,7 @@ _AMOUNT = re.compile(rf"{QUOTED}|\[([^\[\]]+) as ({NAME})[^\[\]]*\]")
 _OTHERS = re.compile(rf"\s*({NAME})\s*\((.*\*.*)\)\s*")
 _EQUATION = re.compile(rf"(.+?\))\s*=\s*({NAME}|{QUOTED}|-?\d+(?:\.\d+)?|#[\d-]+)\s*")
 _NUMBER = r"\d+(?:\.\d+)?"
+_COMPARED = re.compile(rf"({NAME})\([^()]*\) *(?:=<|>=|~=|[<>=]) *({_NUMBER})(?! *[-+*/.\d])")
 _SPAN = re.compile(r"(\d{4}-\d\d-\d\d|today) to (\d{4}-\d\d-\d\d|today)")
 _SUM = re.compile(rf"({_NUMBER}(?:(?: [-+] | ?\* ?){_NUMBER})+)(.*)")
 
@@ -87,7 +88,7 @@ class Statements:
         if len(given) != len(symbol.arguments):
             raise ValueError(f"{name} takes {len(symbol.arguments)} arguments.")
         pairs = zip(given, symbol.arguments, strict=True)
-        return ground_terms(symbol, [self._members(kind) if part == "*" else [part.strip("'")] for part, kind in pairs])
+        return ground_terms(symbol, [self._members(of) if part == "*" else [part.strip("'")] for part, of in pairs])
 
     def values(self, term: str) -> Sequence[Value]:
         """Every value of a term's type."""
@@ -102,6 +103,9 @@ class Statements:
         def converted(match: re.Match[str]) -> str:
             return spell_value(self._amount(match[1], self._symbol(match[2]))) if match[1] else match[0]
 
+        for name, number in _COMPARED.findall(text):
+            if (symbol := self.kb.symbol(name)) and self._said_in_another_unit(float(number), symbol):
+                raise ValueError(f"{number} was said in another unit than {name}'s: write [{number} UNIT as {name}].")
         return _AMOUNT.sub(converted, text).strip().removesuffix(".")
 
     def value(self, term: str, value: Value, quote: str = "") -> Value:
@@ -133,6 +137,12 @@ class Statements:
         if any(found.unit == "percent" and _same(float(found.value) / 100, amount) for found in said):
             return amount
         raise ValueError(f'{text} is not in "{quote}". Give the amount as it was said, or as a sum such as "2 + 3".')
+
+    def _said_in_another_unit(self, number: float, symbol: Symbol) -> bool:
+        unit = unit_of(symbol)
+        said = [(found.value, found.unit) for found in find_quantities(self.said) if not isinstance(found.value, str)]
+        fits = any(_same(convert(value, given, unit), number) for value, given in said)
+        return not fits and any(_same(value, number) and kind(given) == kind(unit) for value, given in said)
 
     def _amount(self, text: str, symbol: Symbol) -> int | float:
         return _converted(_quantity(text), symbol, text)

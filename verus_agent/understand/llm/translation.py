@@ -46,12 +46,13 @@ class Translation:
         asked = reply.ask if intent == "ask" else ()
         steps = tuple(self._step(step, number, statements, definitions) for number, step in enumerate(asked, 1))
         # A fresh start that comes with facts or a question takes back all that was known.
-        forgotten = self.conversation.situation.subjects if reply.intent == "reset" != intent else reply.forget
+        known = self.conversation.situation
+        forgotten = (*known.facts, *known.conditions) if reply.intent == "reset" != intent else reply.forget
         return Plan(
             intent=intent,
             stated=Situation(facts=stated.facts, conditions=stated.conditions + defined),
             supposed=supposed,
-            retracted=tuple(term for text in sorted(forgotten) for term in self._forgotten(text, statements)),
+            retracted=tuple(term for text in forgotten for term in self._forgotten(text, statements)),
             evidence=statements.evidence,
             elements=self._new_elements(reply),
             symbols=self._new_symbols(reply),
