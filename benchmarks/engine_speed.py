@@ -51,7 +51,7 @@ def knowledge_base(rules, tied):
     text = RULES.replace("=< 200.", "=< 200 + tax().") if tied else RULES
     products = [str(number) for number in range(rules // 15)]
     return (
-        "vocabulary V {\n    type Car := {Sedan, Truck, Sport}\n    type Band := {Low, Middle, High}\n    tax : () -> Int"
+        "vocabulary V {\ntype Car := {Sedan, Truck, Sport}\ntype Band := {Low, Middle, High}\ntax : () -> Int"
         + "".join(SYMBOLS.replace("#", product) for product in products)
         + "\n}\ntheory T:V {"
         + "".join(text.replace("#", product) for product in products)

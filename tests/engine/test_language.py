@@ -96,7 +96,8 @@ def test_any_name_works(engine):
         engine,
         "type Status := {is_open, open, ast, ctx, 'Pick up', Zoë, notable} notice_period, sum, größe : () -> Int\n"
         "status : () -> Status iced, noticed : () -> Bool",
-        "noticed(). !note in Status: status() = note => notice_period() = (if note = 'Pick up' then sum() else größe()).",
+        "noticed(). !note in Status: status() = note => "
+        "notice_period() = (if note = 'Pick up' then sum() else größe()).",
     )
     assert ask.value("notice_period()", {"status()": "Pick up", "sum()": 4}) == 4
     assert ask("range", term="status()").options == ("is_open", "open", "ast", "ctx", "Pick up", "Zoë", "notable")
@@ -119,7 +120,7 @@ def test_annotations_ids_and_roles(engine):
 def test_roles_are_inferred(engine):
     kb = engine.load(
         code(
-            "type Band := {Low, High} a, rate, total, guarded : () -> Real  band : () -> Band  big, warned : () -> Bool",
+            "type Band := {Low, High} a, rate, total, guarded : () -> Real band : () -> Band  big, warned : () -> Bool",
             "a() > 0. rate() = 2. total() = a() * rate(). a() > 0 => guarded() = 1 / a(). band() = Low <=> a() < 5."
             " a() > 9 => big(). a() =< 9 => ~big(). a() > 9 => warned().",
         )

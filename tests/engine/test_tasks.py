@@ -21,7 +21,8 @@ POLICY = (
 )
 BODY = (
     "weight, height, index : () -> Real  heavy : () -> Bool",
-    "1 =< height() =< 2.5. 20 =< weight() =< 400. index() = weight() / (height() * height()). heavy() <=> index() >= 25.",
+    "1 =< height() =< 2.5. 20 =< weight() =< 400. "
+    "index() = weight() / (height() * height()). heavy() <=> index() >= 25.",
 )
 
 
@@ -46,7 +47,8 @@ def test_the_shorter_explanation_and_the_stated_fact_are_preferred(engine):
     ask = Asker(
         engine,
         "age : () -> Int  a, b, ok, adult : () -> Bool",
-        "[bound] age() >= 18. [adult] adult() <=> age() >= 18. [1] a() => b(). [2] b() => ok(). [direct] age() > 20 => ok().",
+        "[bound] age() >= 18. [adult] adult() <=> age() >= 18. "
+        "[1] a() => b(). [2] b() => ok(). [direct] age() > 20 => ok().",
     )
     assert cited(ask("explain", {"age()": 30}, formula="adult()")) == ["age()", "adult"]
     assert cited(ask("explain", {"a()": True, "age()": 30}, formula="ok()")) == ["age()", "direct"]

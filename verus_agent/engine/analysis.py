@@ -21,8 +21,9 @@ from verus_agent.engine.formula import (
 )
 from verus_agent.engine.language.definitions import ways_to_derive
 from verus_agent.engine.limits import ANALYSIS_SECONDS
+from verus_agent.engine.solving.clock import Clock
 from verus_agent.engine.solving.simplify import propagate_values
-from verus_agent.engine.solving.solver import Clock, Solver
+from verus_agent.engine.solving.solver import Solver
 from verus_agent.engine.solving.theory import Theory
 from verus_agent.engine.tasks.undefined import hazards
 from verus_agent.logic import Finding, Role, Symbol

@@ -9,7 +9,8 @@ from verus_agent.engine.formula import any_of
 from verus_agent.engine.language.source import Statement, split
 from verus_agent.engine.language.tokens import AGGREGATES, CLOSING, END, OPENING, Token, spell, tokenize
 from verus_agent.engine.limits import ANALYSIS_SECONDS
-from verus_agent.engine.solving.solver import Clock, Solver
+from verus_agent.engine.solving.clock import Clock
+from verus_agent.engine.solving.solver import Solver
 from verus_agent.engine.tasks.undefined import hazards
 
 _MISREAD = re.compile(r"(not|total|partial|forall).*|ast|ctx|abs|Concept|relevant|goal_symbol")

@@ -4,7 +4,7 @@ A literal is a bool, an int (also a date's ordinal), a Fraction or an element's 
 """
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple, TypeAlias, TypeGuard
@@ -173,11 +173,13 @@ _MAKERS: dict[str, Callable[..., Node]] = {
 
 def rewrite(node: Node, leaf: Callable[[Atom | Call], Node]) -> Node:
     """Replace each atom and call, and fold what that makes constant."""
-    if isinstance(node, Op):
+    if type(node) is Atom:
+        return leaf(node)
+    if type(node) is Op:
         return make(node.name, *[rewrite(arg, leaf) for arg in node.args])
-    if isinstance(node, Call):
+    if type(node) is Call:
         return leaf(node._replace(args=tuple(rewrite(arg, leaf) for arg in node.args)))
-    return leaf(node) if isinstance(node, Atom) else node
+    return node
 
 
 def substitute(node: Node, values: Mapping[Any, Node]) -> Node:
@@ -189,18 +191,19 @@ def twin(node: Node, shared: Callable[[Atom | Call], bool] = lambda _: False, ma
     return rewrite(node, lambda leaf: leaf if shared(leaf) else leaf._replace(key=f"{leaf.key}\0{mark}"))
 
 
-def walk(node: Node) -> Iterator[Node]:
+def walk(node: Node) -> list[Node]:
     """A node and all that is inside it, left to right."""
-    stack = [node]
+    found, stack = [], [node]
     while stack:
-        yield (node := stack.pop())
-        if isinstance(node, Op | Call):
-            stack.extend(reversed(node.args))
+        found.append(node := stack.pop())
+        if type(node) is Op or type(node) is Call:
+            stack += node.args[::-1]
+    return found
 
 
 def leaves(*nodes: Node) -> list[Atom | Call]:
     """The atoms and calls in the nodes, each once, in order of use."""
-    return list(dict.fromkeys(part for node in nodes for part in walk(node) if isinstance(part, Atom | Call)))
+    return list({part: None for node in nodes for part in walk(node) if type(part) is Atom or type(part) is Call})
 
 
 def conjuncts(node: Node) -> tuple[Node, ...]:

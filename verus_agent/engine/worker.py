@@ -24,7 +24,7 @@ from verus_agent.engine.export import export
 from verus_agent.engine.language.compiler import compile_code
 from verus_agent.engine.language.tokens import SourceError
 from verus_agent.engine.limits import MAX_WARM_CONSTRAINTS, MAX_WARM_KBS
-from verus_agent.engine.solving.solver import Clock
+from verus_agent.engine.solving.clock import Clock
 from verus_agent.engine.tasks.answer import answer
 from verus_agent.engine.tasks.case import Case
 from verus_agent.errors import InvalidKBError

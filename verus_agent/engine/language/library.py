@@ -70,7 +70,7 @@ def _type_of_sum(self: Tree) -> Tree:
 
 def _hold_blocks(self: Tree, **blocks: Tree) -> None:
     """Blocks are only parsed, so that one vocabulary can serve each sentence in turn."""
-    vars(self).update(dict.fromkeys(blocks, ()), blocks=blocks)
+    self.__dict__.update(dict.fromkeys(blocks, ()), blocks=blocks)
 
 
 def _adapt() -> None:

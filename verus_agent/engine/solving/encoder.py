@@ -71,7 +71,7 @@ class Encoder:
         return found
 
     def _encode(self, node: Node) -> Encoded:
-        sorts, parts = self.vocabulary.sorts, list(walk(node))
+        sorts, parts = self.vocabulary.sorts, walk(node)
         atoms = {part for part in parts if isinstance(part, Atom)}
         bounded = frozenset(atom for atom in atoms if self._is_bounded(atom.sort) and not atom.key.startswith(BOUND))
         quantified = any(isinstance(part, Call) for part in parts) or any(
@@ -83,6 +83,12 @@ class Encoder:
         if atom not in self._domains:
             self._domains[atom] = self._inside(self.term(atom), atom.sort).ast
         return self._domains[atom]
+
+    def guarded(self, switches: Sequence[Ast], formula: Ast) -> Ast:
+        """The formula, in force only when all the switches are on."""
+        for switch in switches:
+            formula = z3.ExprRef(z3.Z3_mk_implies(self._ref, switch.ast, formula.ast), self.context)
+        return formula
 
     def term(self, node: Node) -> Term:
         if isinstance(node, Op):

@@ -9,13 +9,16 @@ import z3
 from verus_agent.engine.formula import Node, Number, all_of, calculate, compare, equal, is_op, walk
 from verus_agent.engine.limits import MAX_DIGITS
 from verus_agent.engine.solving.encoder import Irrational
-from verus_agent.engine.solving.solver import Model, Solver, milliseconds
+from verus_agent.engine.solving.incremental import milliseconds
+from verus_agent.engine.solving.solver import Model, Solver
 
 HUGE = 10 ** (2 * MAX_DIGITS + 1)
 """A term that can exceed this is unbounded: it is more than the product of any two numbers that can be written."""
 PRECISION = Fraction(1, 10**13)
 """How near a non-linear search gets to a limit that it cannot reach exactly, relative to its size."""
 PROPOSAL_SECONDS = 1.0
+FIRST_STEPS = 4
+"""With most facts known, a few improvements reach the optimum sooner than the optimizer starts."""
 
 
 class Limit(NamedTuple):
@@ -49,8 +52,10 @@ class _Search:
 
     def run(self) -> Limit:
         best = self.solver.some_model(compare("=<", self.term, self.term))
-        if not self._exceeds(best[self.term]):
-            return Limit(self._value(best), True)
+        for _ in range(FIRST_STEPS):
+            if (better := self.solver.model(compare(">", self.term, best[self.term]))) is None:
+                return Limit(self._value(best), True)
+            best = better
         if self._exceeds(HUGE):
             return Limit(None)
         proposed = self._proposal()

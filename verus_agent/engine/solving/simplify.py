@@ -94,7 +94,7 @@ class Linearizer:
 def _is_table(node: Node) -> bool:
     """Whether a term is a small choice between numbers."""
     if is_op(node, "if"):
-        return all(map(_is_table, node.args[1:])) and sum(1 for _ in walk(node)) <= MAX_SPLIT
+        return all(map(_is_table, node.args[1:])) and len(walk(node)) <= MAX_SPLIT
     return is_literal(node) and not isinstance(node, bool | str)
 
 

@@ -1,7 +1,6 @@
 """Satisfiability checks under a deadline. Each Solver is new, so nothing carries over from one call to the next."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from time import monotonic
 from typing import Any
@@ -9,37 +8,13 @@ from typing import Any
 import z3
 
 from verus_agent.engine.formula import Atom, Literal, Node, equal, negate
+from verus_agent.engine.solving.clock import Clock, UndecidedError
 from verus_agent.engine.solving.encoder import Encoded, Encoder
+from verus_agent.engine.solving.incremental import Incremental, add, milliseconds
 from verus_agent.engine.solving.simplify import Linearizer
 
 FIRST_TRY_SECONDS = 0.2
 """For hard formulas, several methods take turns; each round gives them four times as long."""
-
-
-class UndecidedError(Exception):
-    """The solver ran out of time or gave up. This is never read as "no"."""
-
-
-class Clock:
-    def __init__(self, seconds: float) -> None:
-        self._end = monotonic() + seconds
-
-    def left(self) -> float:
-        seconds = self._end - monotonic()
-        if seconds <= 0:
-            raise UndecidedError
-        return seconds
-
-    @contextmanager
-    def at_most(self, seconds: float) -> Iterator[None]:
-        """Run something optional: if it is not decided in this time, the rest of the block is skipped."""
-        end = self._end
-        self._end = min(end, monotonic() + seconds)
-        try:
-            with suppress(UndecidedError):
-                yield
-        finally:
-            self._end = end
 
 
 class Model:
@@ -79,8 +54,7 @@ class Solver:
         self.nonlinear = any(part.nonlinear for part in self._base)
         self.quantified = any(part.quantified for part in self._base)
         self._bounded = frozenset().union(*(part.bounded for part in self._base))
-        self._warm: Any = None
-        self._timeout = 0.0
+        self._warm: Incremental | None = None
 
     def given(self, *formulas: Node) -> "Solver":
         return Solver(self.encoder, [*self.formulas, *formulas], self.clock)
@@ -120,25 +94,8 @@ class Solver:
             return self._take_turns(asts, [z3.SimpleSolver, z3.Solver])
         if self.nonlinear or any(part.nonlinear for part in parts):
             return self._take_turns(asts, [_nonlinear_solver, z3.Solver, z3.SimpleSolver])
-        solver = self._warmed()
-        solver.push()
-        try:
-            add(solver, asts)
-            if (result := solver.check()) == z3.unknown:
-                raise UndecidedError
-            return None if result == z3.unsat else solver.model() if keep else True
-        finally:
-            solver.pop()
-
-    def _warmed(self) -> Any:
-        if self._warm is None:
-            self._warm = z3.SimpleSolver()
-            add(self._warm, self.assertions())
-        # Setting a timeout is slow, and a tenth of a second does not matter.
-        if abs((left := self.clock.left()) - self._timeout) > 0.1:
-            self._timeout = left
-            self._warm.set("timeout", milliseconds(left))
-        return self._warm
+        self._warm = self._warm or Incremental(self.assertions(), self.clock)
+        return self._warm.check(asts, keep=keep)
 
     def _take_turns(self, asts: list[Any], methods: list[Any]) -> Any:
         """No one method decides all non-linear or quantified formulas, and which one does cannot be told ahead."""
@@ -159,13 +116,3 @@ class Solver:
 
 def _nonlinear_solver() -> Any:
     return z3.Tactic("qfnra-nlsat").solver()
-
-
-def add(solver: Any, asts: Iterable[Any]) -> None:
-    context = solver.ctx.ref()
-    for ast in asts:
-        z3.Z3_solver_assert(context, solver.solver, ast.ast)
-
-
-def milliseconds(seconds: float) -> int:
-    return max(1, int(seconds * 1000))

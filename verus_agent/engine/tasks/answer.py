@@ -6,7 +6,7 @@ from verus_agent.engine.compiled import Compiled
 from verus_agent.engine.formula import leaves, symbol_of
 from verus_agent.engine.language.tokens import SourceError
 from verus_agent.engine.limits import EXTRA_SECONDS
-from verus_agent.engine.solving.solver import Clock, UndecidedError
+from verus_agent.engine.solving.clock import Clock, UndecidedError
 from verus_agent.engine.tasks.case import Case
 from verus_agent.engine.tasks.changes import changes
 from verus_agent.engine.tasks.explanation import reasons

@@ -1,6 +1,6 @@
 """A Query, read against one knowledge base: its facts and goals as formulas, and the rules that each needs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +9,8 @@ from verus_agent.engine.formula import Atom, Call, Node, equal, leaves, symbol_o
 from verus_agent.engine.language.phrases import Phrase, read_value
 from verus_agent.engine.language.tokens import SourceError
 from verus_agent.engine.language.vocabulary import NUMERIC, show
-from verus_agent.engine.solving.solver import Clock, Solver
+from verus_agent.engine.solving.clock import Clock
+from verus_agent.engine.solving.solver import Solver
 from verus_agent.engine.solving.theory import Constraint, connected
 from verus_agent.logic import Query, Role, Value
 
@@ -34,6 +35,7 @@ class Case:
         self.warnings: list[str] = []
         self.phrases: dict[str, Phrase] = {}
         self._compiled = compiled
+        self._focuses: dict[tuple[Node, ...], Focus] = {}
         self.givens = [self._fact(term, value) for term, value in query.facts.items()]
         self.givens += [Given(text, self._formula(text).node) for text in query.assume]
         self.members = self._members(query.term) if not query.formula else None
@@ -100,24 +102,27 @@ class Case:
 
     def focus(self, *goals: Node) -> "Focus":
         """The rules and givens that are connected to the goals."""
-        reaches = [self.theory.reach(self.theory.keys(*goals)), *self._reaches]
-        together = connected(range(len(reaches)), reaches)[0]
-        reached = set().union(*(reaches[index] for index in together))
-        return Focus(self, self.theory.slice(reached), [self.givens[index - 1] for index in together[1:]], goals)
+        if goals not in self._focuses:
+            reaches = [self.theory.reach(self.theory.keys(*goals)), *self._reaches]
+            together = connected(range(len(reaches)), reaches)[0]
+            constraints = self.theory.slice(set().union(*(reaches[index] for index in together)))
+            self._focuses[goals] = Focus(self, constraints, [self.givens[index - 1] for index in together[1:]], goals)
+        return self._focuses[goals]
 
     def whole(self) -> "Focus":
         """All rules and givens, with every term of the vocabulary."""
         terms = [term for symbol in self.vocabulary.symbols.values() for term in self.vocabulary.terms(symbol)]
         return Focus(self, self.theory.constraints, self.givens, terms)
 
-    def parts(self, reaches: Iterable[set[str | int]]) -> list["Focus"]:
+    def parts(self, reaches: Iterable[set[str | int]], skipped: Collection[Given] = ()) -> list["Focus"]:
         """The givens and these further pieces of the theory, in parts that share nothing."""
-        links = [*self._reaches, *reaches]
+        givens = {given: reach for given, reach in zip(self.givens, self._reaches, strict=True) if given not in skipped}
+        links, listed = [*givens.values(), *reaches], list(givens)
         return [
             Focus(
                 self,
                 self.theory.slice(set().union(*(links[index] for index in group))),
-                [self.givens[index] for index in group if index < len(self.givens)],
+                [listed[index] for index in group if index < len(listed)],
                 (),
             )
             for group in connected(range(len(links)), links)
@@ -125,7 +130,12 @@ class Case:
 
     def conflict(self) -> "Focus | None":
         """A part of the rules and givens that has no scenario, whether or not the question touches it."""
-        parts = self.parts({component} for component in self.theory.unproven)
+        # The task will need the goal's solver anyway, so its check is nearly free.
+        main = self.focus(self.goal.node) if self.goal and not self.theory.unproven else None
+        if main and not main.is_hard and not main.solver.possible():
+            return main
+        checked = set(main.givens) if main and not main.is_hard else set()
+        parts = self.parts(({component} for component in self.theory.unproven), checked)
         easy = [part for part in parts if not part.is_hard]
         suspects = [part for part in parts if part.is_hard]
         if easy and not self.solver([formula for part in easy for formula in part.formulas]).possible():

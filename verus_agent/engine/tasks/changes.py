@@ -18,8 +18,9 @@ from verus_agent.engine.formula import (
     twin,
 )
 from verus_agent.engine.language.vocabulary import show
+from verus_agent.engine.solving.clock import UndecidedError
 from verus_agent.engine.solving.optimum import limit
-from verus_agent.engine.solving.solver import Model, Solver, UndecidedError
+from verus_agent.engine.solving.solver import Model, Solver
 from verus_agent.engine.tasks.case import Case, Focus, Given
 from verus_agent.engine.tasks.explanation import reasons
 from verus_agent.engine.tasks.needs import needs

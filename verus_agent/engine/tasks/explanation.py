@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from verus_agent.engine.formula import Node, negate
 from verus_agent.engine.limits import EXTRA_SECONDS
-from verus_agent.engine.solving.cores import minimal
+from verus_agent.engine.solving.cores import Subsets, minimal
 from verus_agent.engine.solving.theory import Constraint
 from verus_agent.engine.tasks.case import Focus, Given
 from verus_agent.engine.tasks.derivation import Derivation
 from verus_agent.logic import Reason
 
-MAX_COMPARED = 12
+MAX_COMPARED = 30
 """For an explanation of up to this many reasons, a shorter one is looked for."""
 NOT_MINIMAL = "The explanation is sufficient, but the solver could not confirm that all of it is needed."
 
@@ -67,31 +67,41 @@ def _distances(focus: Focus, claim: Node) -> dict[str, int]:
 
 class _Cores:
     def __init__(self, focus: Focus, claim: Node) -> None:
-        self.focus, self.case = focus, focus.case
-        self.denial = self.case.solver([negate(claim)])
+        self.case = focus.case
+        owned: list[tuple[Node, Sequence[Item]]] = [(given.formula, [given]) for given in focus.givens]
+        owned += [(constraint.formula, constraint.rules) for constraint in focus.constraints]
+        self.subsets = Subsets(self.case.solver([negate(claim)]), owned)
 
     def shortest(self, items: list[Item]) -> list[Item]:
         """Prefers early items, and then fewer rules: it tries to do without each member in turn."""
-        best = minimal(items, self._suffices)
+        if self.subsets.is_hard or len(core := self.subsets.core(items)) > MAX_COMPARED:
+            certain, core = [], items
+        else:
+            # What no explanation can do without is usually all there is to it.
+            certain = [member for member in core if not self.subsets.conflict(_without(items, member))]
+        if certain == core:
+            return core
+        optional = [item for item in items if item not in certain]
+        best = minimal(optional, lambda more: self._suffices([*certain, *more]))
         with self.case.clock.at_most(EXTRA_SECONDS / 4):
             for member in best if len(best) <= MAX_COMPARED else ():
-                others = [item for item in items if item != member]
-                if member in best and self._refutes(others):
-                    best = min(best, minimal(others, self._refutes), key=_length)
-        return best
-
-    def _refutes(self, items: Sequence[Item]) -> bool:
-        formulas = [item.formula for item in items if isinstance(item, Given)]
-        formulas += [constraint.formula for constraint in _active(self.focus.constraints, items)]
-        return not (self.denial.given(*formulas).possible() if self.focus.is_hard else self.denial.possible(*formulas))
+                if member in best and self.subsets.conflict(_without(items, member)):
+                    other = minimal(_without(optional, member), lambda more: self.subsets.conflict([*certain, *more]))
+                    best = min(best, other, key=_length)
+        chosen = {*certain, *best}
+        return [item for item in items if item in chosen]
 
     def _suffices(self, items: Sequence[Item]) -> bool:
         """What the solver cannot decide quickly stays in."""
-        with self.case.clock.at_most(self.case.clock.left() / (8 if self.focus.is_hard else 1)):
-            return self._refutes(items)
+        with self.case.clock.at_most(self.case.clock.left() / (8 if self.subsets.is_hard else 1)):
+            return self.subsets.conflict(items)
         self.case.clock.left()
         self.case.warnings.append(NOT_MINIMAL)
         return False
+
+
+def _without(items: Sequence[Item], member: Item) -> list[Item]:
+    return [item for item in items if item != member]
 
 
 def _length(core: Sequence[Item]) -> tuple[int, int]:

@@ -10,10 +10,12 @@ import z3
 from verus_agent.engine.formula import HELPER, Atom, Node, Number, all_of, compare, differ, equal, leaves, substitute
 from verus_agent.engine.language.vocabulary import show
 from verus_agent.engine.limits import EXTRA_SECONDS
+from verus_agent.engine.solving.clock import UndecidedError
 from verus_agent.engine.solving.encoder import Encoder
+from verus_agent.engine.solving.incremental import add, milliseconds
 from verus_agent.engine.solving.optimum import Limit, limit
 from verus_agent.engine.solving.simplify import without_quotients
-from verus_agent.engine.solving.solver import Solver, UndecidedError, add, milliseconds
+from verus_agent.engine.solving.solver import Solver
 from verus_agent.engine.tasks.case import Focus
 from verus_agent.logic import Answer, Bounds
 

@@ -56,7 +56,7 @@ def natural_model(focus: Focus, *extra: Node, unlike: Sequence[Model] = ()) -> M
     return model
 
 
-def _plain_values(focus: Focus, term: Atom | Call, model: Model, used: Sequence[Node | None]) -> list[Node]:
+def _plain_values(focus: Focus, term: Atom | Call, model: Model, used: Sequence[Node | None]) -> Sequence[Node]:
     """The values to try for an input, the best first."""
     if term.sort == "Bool":
         return [False]
