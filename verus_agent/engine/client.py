@@ -9,10 +9,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from verus_agent.engine.limits import GRACE_SECONDS, LOAD_SECONDS, MAX_WARM_KBS
+from verus_agent.engine.limits import GRACE_SECONDS, LOAD_SECONDS, MAX_WARM_KBS, REVIEW_SECONDS
 from verus_agent.engine.pool import Pool
-from verus_agent.errors import EngineError, InvalidKBError
-from verus_agent.logic import Answer, AnswerKB, Finding, Job, KnowledgeBase, Query, Reason
+from verus_agent.errors import EngineError, InputError, InvalidKBError
+from verus_agent.logic import Answer, AnswerKB, Difference, Finding, Job, KnowledgeBase, Query, Reason
 
 
 class Text(NamedTuple):
@@ -87,12 +87,33 @@ class Engine:
     def audit(self, kb: KnowledgeBase, job: Job | None = None) -> tuple[Finding, ...]:
         """What the solver finds wrong with the rules themselves."""
         answer = self.solve(kb, Query(task="explain"), job)
-        if answer.status != "conflict":
-            return ()
-        rules = tuple(reason.rule for reason in answer.reasons if reason.rule)
-        passages = tuple(dict.fromkeys(reason.passage for reason in answer.reasons if reason.passage))
-        message = "These rules contradict each other: " + " ".join(f"“{reason.text}”" for reason in answer.reasons)
-        return (Finding(kind="contradiction", severity="error", message=message, rules=rules, passages=passages),)
+        if answer.status == "conflict":
+            message = "These rules contradict each other: " + " ".join(f"“{reason.text}”" for reason in answer.reasons)
+            rules = tuple(reason.rule for reason in answer.reasons if reason.rule)
+            found = [Finding(kind="contradiction", severity="error", message=message, rules=rules)]
+        elif answer.status == "answered":
+            found = [Finding.model_validate(finding) for finding in self._review("audit", [kb], job)]
+        else:
+            message = "The solver could not settle whether the rules can all hold, so they were not checked further."
+            found = [Finding(kind="unfinished", severity="advice", message=message)]
+        return tuple(_with_passages(finding, kb) for finding in found)
+
+    def diff(self, before: KnowledgeBase, after: KnowledgeBase, job: Job | None = None) -> Difference:
+        """A case that the two decide differently, or the proof that there is none. Symbols are matched by name."""
+        first, second = ({symbol.name for symbol in kb.symbols} for kb in (before, after))
+        if first.isdisjoint(second):
+            raise InputError("The two knowledge bases have no symbol in common, so no case can be put to both.")
+        warnings = tuple(
+            f"Only the {which} speaks of “{symbol.meaning or symbol.name}”."
+            for which, kb, other in (("first", before, second), ("second", after, first))
+            for symbol in kb.symbols
+            if symbol.name not in other
+        )
+        return Difference.model_validate(self._review("diff", [before, after], job) | {"warnings": warnings})
+
+    def _review(self, operation: str, kbs: Sequence[KnowledgeBase], job: Job | None) -> Any:
+        texts = [Text(kb.code) for kb in kbs]
+        return self.run(operation, texts, REVIEW_SECONDS + GRACE_SECONDS, job, timeout=REVIEW_SECONDS)
 
     def run(self, operation: str, texts: Sequence[Text], seconds: float, job: Job | None, **arguments: Any) -> Any:
         """One of the worker's OPERATIONS. The code only crosses the pipe when the worker lacks it."""
@@ -130,3 +151,8 @@ def _quoted(reason: Reason, kb: KnowledgeBase) -> Reason:
     if rule is None:
         return reason
     return reason.model_copy(update={"text": rule.text or reason.text, "passage": rule.passage, "flags": rule.flags})
+
+
+def _with_passages(finding: Finding, kb: KnowledgeBase) -> Finding:
+    passages = (rule.passage for rule in map(kb.rule, finding.rules) if rule and rule.passage)
+    return finding.model_copy(update={"passages": tuple(dict.fromkeys(passages))})

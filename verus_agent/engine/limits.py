@@ -16,6 +16,8 @@ LOAD_SECONDS = 180.0
 """To compile a knowledge base, and to wait for a free worker."""
 ANALYSIS_SECONDS = 10.0
 """The part of loading that the solver may spend on roles, and again on warnings."""
+REVIEW_SECONDS = 60.0
+"""For all the checks of one knowledge base, and for comparing two."""
 GRACE_SECONDS = 3.0
 """How long a worker may overrun a deadline before it is killed."""
 EXTRA_SECONDS = 2.0

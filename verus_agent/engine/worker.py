@@ -24,6 +24,8 @@ from verus_agent.engine.export import export
 from verus_agent.engine.language.compiler import compile_code
 from verus_agent.engine.language.tokens import SourceError
 from verus_agent.engine.limits import MAX_WARM_CONSTRAINTS, MAX_WARM_KBS
+from verus_agent.engine.review.audit import audit
+from verus_agent.engine.review.diff import diff
 from verus_agent.engine.solving.clock import Clock
 from verus_agent.engine.tasks.answer import answer
 from verus_agent.engine.tasks.case import Case
@@ -51,6 +53,8 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "solve": _solve,
     "check": _check,
     "export": export,
+    "audit": audit,
+    "diff": diff,
 }
 
 

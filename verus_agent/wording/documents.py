@@ -32,17 +32,21 @@ def _escape(text: str) -> str:
 
 
 def difference(before: KnowledgeBase, after: KnowledgeBase, found: Difference) -> str:
-    """`With size 19: before, …; now, …`."""
+    """`Given size 19: before, …; now, …`."""
     if found.status == "same":
         return "They decide every case in the same way."
     if found.status == "timeout":
         return "The solver could not settle in the time allowed whether they differ."
     words = Words(after.model_copy(update={"symbols": before.symbols + after.symbols}))
 
-    def said(facts: Facts | None) -> str:
+    def said(facts: Facts | None, other: Facts | None) -> str:
         if facts is None:
             return "the rules do not allow that case"
-        return listed([words.statement(*fact, cents=True) for fact in facts.items()]) or "the rules allow that case"
+        otherwise = "the rules leave that open" if other else "the rules allow that case"
+        return listed([words.statement(*fact, cents=True) for fact in facts.items()]) or otherwise
 
-    case = f"with {listed([words.fact(*fact) for fact in found.facts.items()])}: " if found.facts else ""
-    return capital(f"{case}before, {said(found.before)}; now, {said(found.after)}.")
+    if found.before is None and found.after is None:
+        return "They differ, but only about things that have no name."
+
+    case = f"given {listed(words.facts(found.facts))}: " if found.facts else ""
+    return capital(f"{case}before, {said(found.before, found.after)}; now, {said(found.after, found.before)}.")

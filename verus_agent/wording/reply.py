@@ -168,10 +168,10 @@ def _swept(words: Words, outcome: Outcome, over: str) -> tuple[str, Table | Char
 
 
 def _row_name(words: Words, outcome: Outcome) -> str:
-    """Named after the Query that ran, where that tells the rows apart, not after what a model called it."""
+    """The person's own name for the row, else what its Query sets or asks."""
     query = outcome.step.query
     own = phrases(words, outcome.step.own)
-    return capital(", ".join(own) or words.label(query.term or query.formula or "") or outcome.step.label)
+    return capital(outcome.step.label or ", ".join(own) or words.label(query.term or query.formula or ""))
 
 
 def _replies(words: Words, term: str) -> tuple[str, ...]:
