@@ -25,7 +25,7 @@ from verus_agent.engine.formula import (
     twin,
 )
 from verus_agent.engine.review.conclusions import Conclusion, branches, conclusions
-from verus_agent.engine.solving.solver import Clock, UndecidedError
+from verus_agent.engine.solving.clock import Clock, UndecidedError
 from verus_agent.engine.solving.theory import Constraint
 from verus_agent.engine.tasks.case import Case, Focus
 from verus_agent.engine.tasks.scenarios import natural_model, scenario
@@ -58,12 +58,19 @@ class _Audit:
         self.case = Case(compiled, Query(task="satisfy"), clock)
         self.concluding: dict[Atom, list[Conclusion]] = defaultdict(list)
         for constraint in self.theory.constraints:
-            for conclusion in conclusions(constraint):
+            found = [each for each in conclusions(constraint) if self.case.role(each.head) != "input"]
+            # `p => x = 1` decides x where x is an outcome; only otherwise is it a condition for p.
+            for conclusion in [each for each in found if not each.only_if] or found:
                 self.concluding[conclusion.head].append(conclusion)
 
     def unused(self) -> Iterator[Finding]:
         used = {name for rule in self.program.rules.values() for name in rule.symbols}
-        for name in self.vocabulary.symbols:
+        mentioned = {key for constraint in self.theory.constraints for key in constraint.keys}
+        for name, symbol in self.vocabulary.symbols.items():
+            terms = self.vocabulary.terms(symbol) if name in used and symbol.role != "input" else []
+            if missing := [term.key for term in terms if term.key not in mentioned and symbol.arguments]:
+                message = f"No rule gives {self._meaning(name)} a value for {', '.join(missing[:3])}."
+                yield Finding(kind="open-outcome", message=message, symbols=(name,))
             if name not in used and not self.vocabulary.is_name(name):
                 message = f"No rule uses {self._meaning(name)}: a condition or a whole rule may be missing."
                 yield Finding(kind="unused-symbol", message=message, symbols=(name,))

@@ -11,6 +11,8 @@ class Conclusion(NamedTuple):
     guard: Node
     head: Atom
     value: Node
+    only_if: bool
+    """It reads `p => condition` backwards: without the condition, p is false."""
     source: Constraint
 
 
@@ -18,7 +20,7 @@ def conclusions(constraint: Constraint) -> list[Conclusion]:
     return [Conclusion(*found, constraint) for found in _read(constraint.formula, True)]
 
 
-def _read(formula: Node, guard: Node) -> Iterator[tuple[Node, Atom, Node]]:
+def _read(formula: Node, guard: Node) -> Iterator[tuple[Node, Atom, Node, bool]]:
     if is_op(formula, "and"):
         for part in formula.args:
             yield from _read(part, guard)
@@ -26,17 +28,16 @@ def _read(formula: Node, guard: Node) -> Iterator[tuple[Node, Atom, Node]]:
         premise, conclusion = formula.args
         yield from _read(conclusion, all_of([guard, premise]))
         if isinstance(premise, Atom):
-            # "Only if": without the conclusion, the premise is false.
-            yield all_of([guard, negate(conclusion)]), premise, False
+            yield all_of([guard, negate(conclusion)]), premise, False, True
     elif is_op(formula, "=") and isinstance(formula.args[0], Atom):
-        yield guard, formula.args[0], formula.args[1]
+        yield guard, formula.args[0], formula.args[1], False
     elif is_op(formula, "="):
         # A band: `kind() = A <=> condition`.
         for side, condition in (formula.args, formula.args[::-1]):
             if is_op(side, "=") and (stated := assignment(side)) and isinstance(stated[0], Atom):
-                yield all_of([guard, condition]), stated[0], stated[1]
+                yield all_of([guard, condition]), stated[0], stated[1], False
     elif (stated := assignment(formula)) and isinstance(stated[0], Atom):
-        yield guard, stated[0], stated[1]
+        yield guard, stated[0], stated[1], False
 
 
 def branches(node: Node, path: Node = True) -> Iterator[Node]:

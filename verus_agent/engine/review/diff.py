@@ -28,9 +28,10 @@ from verus_agent.engine.formula import (
 )
 from verus_agent.engine.language.program import Program
 from verus_agent.engine.language.vocabulary import BUILT_IN, NUMERIC, Vocabulary, show
+from verus_agent.engine.solving.clock import Clock, UndecidedError
 from verus_agent.engine.solving.cores import minimal
 from verus_agent.engine.solving.simplify import propagate_values
-from verus_agent.engine.solving.solver import Clock, Model, Solver, UndecidedError
+from verus_agent.engine.solving.solver import Model, Solver
 from verus_agent.engine.solving.theory import Constraint
 from verus_agent.engine.tasks.case import Case, Focus
 from verus_agent.engine.tasks.scenarios import fixed_values, natural_model
@@ -150,8 +151,8 @@ class _Pair:
             if mine is None and theirs is None:
                 return None
             facts = minimal(facts, lambda some: refusing.decides(some, []) is None)
-            before, after = (None if side is None else {} for side in (mine, theirs))
-            return Difference(status="different", facts=self._shown(facts), before=before, after=after)
+            allowed = {"after" if mine is None else "before": Facts()}
+            return Difference(status="different", facts=self._shown(facts)).model_copy(update=allowed)
         key = next((key for key in outcomes if mine.get(key) != theirs.get(key)), None)
         if key is None:
             return None
