@@ -119,3 +119,9 @@ def test_several_files_are_read_as_one_with_unique_ids():
     read = read_documents([Upload("a.md", b"Pay now.\n\nPay now."), Upload("b.txt", b"Pay now.")])
     assert [passage.source for passage in read] == ["a.md", "a.md", "b.txt"]
     assert len({passage.id for passage in read}) == 3
+
+
+def test_marks_that_are_not_markup_stay_as_typed():
+    typed = "Pay 2*base*rate, <b>or</b> $5 at ![the desk](http://example.org/desk.png) _now_."
+    assert lines("a.txt", typed) == [typed]
+    assert lines("a.md", "Pay 2*base*rate, or `3*base*rate` late.") == ["Pay 2*base*rate, or 3*base*rate late."]

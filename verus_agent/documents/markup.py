@@ -16,6 +16,8 @@ from verus_agent.documents.numbering import spell_number
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n[\w-]+ ?[:=].*?\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _TEMPLATE_TAG = re.compile(r'\{%[^"%\n]{0,200}(?:"([^"\s]{0,500})")?[^%\n]{0,500}%\}|\{[:#][^{}\n]{1,80}\}')
 _TIMES_SIGN = re.compile(r"(?<=[^\W_]|\))\*(?=[^\W_]|\()")
+_STAND_IN = "\U0010fffd"
+"""A private-use character, which Markdown leaves alone in prose and in code alike."""
 _NOT_CONTENT = (
     "head, script, style, template, noscript, svg, nav, button, select, iframe, del, s, strike, [hidden], "
     "body > footer, [role=navigation], [role=banner], [role=contentinfo], [style*='display:none'], "
@@ -34,7 +36,7 @@ def read_markdown(text: str) -> list[Block]:
     text = _TEMPLATE_TAG.sub(lambda tag: tag[1] or "", _FRONT_MATTER.sub("", text))
     # People indent text without meaning code, and write 2*a*b without meaning emphasis.
     parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"]).disable("code")
-    return _read(parser.render(_TIMES_SIGN.sub("&#42;", text)), wrapped=True)
+    return _read(parser.render(_TIMES_SIGN.sub(_STAND_IN, text)).replace(_STAND_IN, "*"), wrapped=True)
 
 
 def read_html(text: str) -> list[Block]:

@@ -8,7 +8,7 @@ from verus_agent.documents import prose
 from verus_agent.documents.blocks import Block, Heading, Paragraph, Table
 from verus_agent.documents.markup import read_markdown
 
-_MARKDOWN = re.compile(r"^#{1,6} +\S|\*\*\w[^*\n]*\*\*|\]\(http|\A---\n\w+:", re.MULTILINE)
+_MARKDOWN = re.compile(r"^#{1,6} +\S|\*\*\w[^*\n]*\*\*|\A---\n\w+:", re.MULTILINE)
 _RULE = re.compile(r"[-=_*~+|:\s]{3,}")
 _PAGE_NUMBER = re.compile(r"(?i)\s*page \d+( of \d+)?\s*")
 _CELL_GAP = re.compile(r"\s*\|\s*| *\t *|(?<![.:!?]) {2,}| {3,}")
