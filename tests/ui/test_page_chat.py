@@ -111,9 +111,9 @@ def test_text_shows_as_typed_and_nothing_is_fetched_from_elsewhere(open_page, ap
         [Sizes start at 3: 2*base*rate, <b>a:b</b>, $5 or $10.]
         size() >= 3.
     }"""
-    upload(page, {"marks.idp": code, "marks.md": f"Sizes start at 3: 2*base*rate, $5 or $10.\n\n```\n{typed}\n```"})
+    upload(page, {"marks.idp": code, "marks.csv": f'Item,Remark\nFirst,"{typed}"\n'})
     expect(fill_in(page, "size()", "1").locator("blockquote")).to_contain_text("2*base*rate")
-    expect(page.locator("blockquote")).to_contain_text("$5 or $10")
+    expect(page.locator("blockquote")).to_contain_text("<b>a:b</b>, $5 or $10")
     expect(open_pane(page, "Document")).to_contain_text(typed)
     say(page, typed)
     expect(page.locator('[data-step-type="user_message"]').last).to_contain_text(typed)

@@ -35,9 +35,9 @@ def note(text: str) -> str:
     return f"> **Note** {inline(text)}"
 
 
-def fenced(text: str) -> str:
+def fenced(text: str, label: str = "text") -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}" if text else ""
+    return f"{fence}{label}\n{text}\n{fence}" if text else ""
 
 
 def address(kb: KBRef, *, version: bool = False) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from verus_agent.logic import Coverage, Finding, KnowledgeBase, Passage, Rule
 from verus_agent.ui.session import heading, title
 from verus_agent.wording import Words
+from verus_agent.wording.words import listed
 
 _SEVERITY = ("error", "warning", "advice")
 _STATUS = {"not_a_rule": "Not a rule", "left_out": "Left out"}
@@ -57,7 +58,11 @@ def review(kb: KnowledgeBase) -> dict[str, Any]:
         "kb": heading(kb),
         "summary": summary(kb),
         "findings": [
-            {"severity": each.severity, "message": each.message, "passages": list(map(_quote, passages_of(kb, each)))}
+            {
+                "severity": each.severity,
+                "message": describe(kb, each),
+                "passages": list(map(_quote, passages_of(kb, each))),
+            }
             for each in findings(kb)
         ],
         "pairs": pairs,
@@ -73,19 +78,28 @@ def summary(kb: KnowledgeBase) -> str:
         parts.append(f"{counted(statuses['left_out'], 'passage')} left out.")
     if assumed := sum("assumed" in rule.flags for rule in kb.rules):
         parts.append(f"{counted(assumed, 'rule')} added as common sense.")
+    if flagged := sum(bool({*rule.flags} - {"assumed"}) for rule in kb.rules):
+        parts.append(f"{counted(flagged, 'rule')} flagged for a second look.")
     if report.examples:
-        parts.append(f"Checked on {counted(len(report.examples), 'example')}.")
+        passing = len(report.examples) - sum(finding.kind == "example" for finding in report.findings)
+        parts.append(f"{passing} of {counted(len(report.examples), 'example')} pass.")
     parts.append(f"{counted(len(report.findings), 'finding')} to review." if report.findings else "No findings.")
-    if report.model:
-        tokens = report.usage.tokens_in + report.usage.tokens_out
-        parts.append(
-            f"Built by {report.model} in {counted(report.usage.calls, 'call')} and {counted(tokens, 'token')}."
-        )
+    usage = report.usage
+    if report.model and usage.calls:
+        cost = f"{counted(usage.calls, 'call')} and {counted(usage.tokens_in + usage.tokens_out, 'token')}"
+        parts.append(f"Built by {report.model} in {cost}.")
+    elif report.model:
+        parts.append(f"Built from earlier replies of {report.model}, with no new call.")
     return " ".join(parts)
 
 
 def findings(kb: KnowledgeBase) -> list[Finding]:
     return sorted(kb.report.findings, key=lambda finding: _SEVERITY.index(finding.severity))
+
+
+def describe(kb: KnowledgeBase, finding: Finding) -> str:
+    case = listed([Words(kb).fact(*fact) for fact in finding.case.items()])
+    return finding.message + (f" Case: {case}." if case else "")
 
 
 def passages_of(kb: KnowledgeBase, finding: Finding) -> list[Passage]:

@@ -38,7 +38,7 @@ def _report(kb: KnowledgeBase) -> list[str]:
     """Passages are quoted where they clash with each other; the review has the rest."""
     blocks = [markup.aside(reading.summary(kb))]
     for finding in [each for each in reading.findings(kb) if each.severity != "advice"][:MAX_FINDINGS_SHOWN]:
-        blocks.append(markup.note(finding.message))
+        blocks.append(markup.note(reading.describe(kb, finding)))
         if len(passages := reading.passages_of(kb, finding)) > 1:
             blocks += (markup.quotation(each.text, kb.ref, each.id, Words(kb).place(each)) for each in passages)
     return blocks

@@ -55,8 +55,8 @@ class Turn(Job):
             known = self._steps.get(progress.id)
             step = self._steps[progress.id] = known or self._new_step(progress)
             step.name = progress.name
-            step.input = markup.fenced(progress.input[:MAX_STEP_TEXT])
-            step.output = (markup.fenced if progress.kind == "tool" else markup.escape)(progress.output[:MAX_STEP_TEXT])
+            step.input = markup.fenced(progress.input[:MAX_STEP_TEXT], "input")
+            step.output = markup.fenced(progress.output[:MAX_STEP_TEXT], "result")
             step.is_error = progress.failed and not self.stopped
             step.end = utc_now() if progress.done else None
             await (step.update() if known else step.send())

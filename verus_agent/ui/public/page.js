@@ -11,7 +11,8 @@
   ];
 
   // The server opens the panel unasked only where it fits beside the chat.
-  document.cookie = `verus-wide=${Number(matchMedia(WIDE).matches)}; path=/; SameSite=Strict`;
+  const fits = () => matchMedia(WIDE).matches;
+  document.cookie = `verus-wide=${Number(fits())}; path=/; SameSite=Strict`;
 
   // Chainlit hands every window message to the server, whichever site sent it.
   addEventListener("message", (event) => event.source === window || event.stopImmediatePropagation(), true);
@@ -127,6 +128,6 @@
     // Chainlit runs an element's source again at every render. Keeping its first component keeps what was typed.
     const mount = (Component, props) => createElement((components[Component.name] ??= Component), props);
 
-    return { mount, open, usePane, useProfileRefresh, useServer };
+    return { fits, mount, open, usePane, useProfileRefresh, useServer };
   };
 })();

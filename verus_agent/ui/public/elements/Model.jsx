@@ -1,7 +1,7 @@
 // Sets up the language model, on a person's own machine. The key goes to the server once and never comes back.
 import { useState } from "react";
 
-const { mount, usePane } = window.verus(require);
+const { fits, mount, open, usePane } = window.verus(require);
 
 function Model({ waiting }) {
   const { data, placeholder, send, call, refresh } = usePane({ kind: "model" });
@@ -20,7 +20,9 @@ function Model({ waiting }) {
     form.elements.key.value = "";
     refresh();
     const name = reply.waiting.includes(waiting) ? waiting : reply.waiting.at(-1);
-    if (name) send(`Build ${name}`, { kind: "build", name });
+    if (!name) return;
+    send(`Build ${name}`, { kind: "build", name });
+    if (fits()) open("Your case");
   }
 
   return (

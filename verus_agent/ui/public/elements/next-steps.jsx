@@ -1,5 +1,5 @@
 // The buttons under the latest reply. It also keeps the header's picker on the knowledge base that is answering.
-import { useEffect } from "react";
+import { useEffect, useRef } from "react";
 import { useRecoilValue } from "recoil";
 import { configState, useChatSession } from "@chainlit/react-client";
 
@@ -22,6 +22,14 @@ function NextSteps({ buttons, profile }) {
   const { send, act, busy } = useServer();
   useProfile(profile);
 
+  // Chainlit has scrolled before these buttons exist. Of a reply too long to fit, the answer at its top matters most.
+  const row = useRef();
+  useEffect(() => {
+    const reply = row.current.closest(".step");
+    reply.scrollIntoView({ block: "end" });
+    reply.querySelector(".prose > *")?.scrollIntoView({ block: "nearest" });
+  }, []);
+
   function press({ label, request, opens, call }) {
     if (opens) open(opens.pane, opens);
     else if (call) act(call);
@@ -29,7 +37,7 @@ function NextSteps({ buttons, profile }) {
   }
 
   return (
-    <div className="v-buttons" data-testid="next-steps">
+    <div ref={row} className="v-buttons" data-testid="next-steps">
       {buttons.map((button) => (
         <button key={button.label} className={`v-button v-${button.look}`} disabled={busy} onClick={() => press(button)}>
           {button.label}
