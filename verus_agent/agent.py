@@ -49,6 +49,8 @@ class Agent:
         if steps := _question(before, plan):
             compare = plan.compare if plan.steps else before.compare
             answer = combine(words, self._runner(conversation).run(steps), conversation.supposed, compare)
+            if plan.if_open and answer.needs:
+                return self.follow(before, plan.if_open, turn)
             conversation = conversation.asked(plan.steps or steps, answer, compare)
         elif plan.intent in ("why", "change"):
             answer = self._follow_up(conversation, plan, words)

@@ -120,6 +120,8 @@ class Plan(Record):
     """For `unclear` and `off_topic`: what was not understood. Plain words, and never an answer."""
     readings: tuple["Plan", ...] = ()
     """For `unclear`: the best readings of the turn, for the person to choose from."""
+    if_open: "Plan | None" = None
+    """Followed instead when the answer lacks an input: some words that were not understood may have given it."""
     warnings: tuple[str, ...] = ()
     """What the person should know of how the turn was read."""
     reader: str = "builtin"
