@@ -81,7 +81,7 @@ def test_sections_that_declare_one_thing_twice_share_it_and_namesakes_stay_apart
             "4": "[the age of the applicant (years)] age : () -> Int // input\n"
             "[the most books on loan] limit : () -> Int // input\ntype Book := {Novel, Other}",
             "8": "[the applicant's age (years)] applicant_age : () -> Int // input\n"
-            "[the top speed] limit : () -> Int // input\ntype Road := {Lane, Other}\n"
+            "[the top speed] limit : () -> Int // input\ntype Road := {Lane, Other, 1st, not paved}\n"
             "[notice was given] notified : () -> Bool // input",
         }
         return symbols(text) + "\n" + extra.get(grants(text)[0][1], "")
@@ -93,5 +93,5 @@ def test_sections_that_declare_one_thing_twice_share_it_and_namesakes_stay_apart
     kb = build(chapters(12), **GRANTS | {"symbols": declare, "duplicates": judge}, refinement="none")
     names = {symbol.name for symbol in kb.symbols if not symbol.name.startswith("grant")}
     assert names == {"score", "age", "limit", "limit_2", "is_notified"}
-    assert kb.type("Road").elements == ("Lane", "Other_Road")
+    assert kb.type("Road").elements == ("Lane", "Other_Road", "1st", "Not_paved")
     assert all("score : () -> Int" in part_of(text, "VOCABULARY SO FAR") for text in asked("symbols")[1:])

@@ -9,7 +9,7 @@ from verus_agent.formalize.asking import Asker, UnusableReplyError, concurrently
 from verus_agent.formalize.budget import SYMBOLS_CHARS, clip, pack
 from verus_agent.formalize.replies import read_objects
 from verus_agent.formalize.vocabulary import Declaration, SymbolDeclaration, TypeDeclaration, Vocabulary
-from verus_agent.logic.terms import NAME
+from verus_agent.logic.terms import NAME, spell_value
 
 ALIKE = 0.75
 """The cosine between two meanings from which the LLM is asked whether they are one."""
@@ -40,13 +40,15 @@ def merge_sections(
 
 
 def _with_own_elements(declared: TypeDeclaration, vocabulary: Vocabulary) -> TypeDeclaration:
-    """An element can be in only one type, and the parser reads a leading `not` as a negation."""
+    """An element can be in only one type; one that starts with a digit needs quotes; `not` starts a negation."""
     if declared.supertype or declared.constructed:
         return declared
     others = (other for other in vocabulary.types.values() if other.name != declared.name)
     taken = {declared.name, *vocabulary.types, *(element for other in others for element in other.elements)}
 
     def own(element: str) -> str:
+        if re.fullmatch(r"\d+[^\W\d]\w*", element):
+            return spell_value(element)
         if not re.fullmatch(rf"{NAME}(?:[ -]\w+)*", element):
             return element
         name = re.sub(r"^not", "Not", re.sub(r"[ -]", "_", element))

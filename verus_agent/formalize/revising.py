@@ -82,7 +82,7 @@ def _lines_in_definitions(code: str) -> Iterator[int]:
 
 
 def _sentence(rule: Rule, excerpts: tuple[Excerpt, ...], defining: bool) -> Sentence:
-    formula = " ".join(re.sub(r"//.*", "", rule.formula).split()).rstrip(" .")
+    formula = rule.formula
     if defining and not re.search("<-|←", formula):
         formula += " <- true"
     quoted = tuple(excerpt for excerpt in excerpts if excerpt.text in rule.text) or excerpts
