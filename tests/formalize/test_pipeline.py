@@ -226,3 +226,11 @@ def test_bands_that_overlap_are_reported_even_if_the_model_does_not_notice(build
     bands = "[P2] loan_days() =< 7 => hire_charge() = 20.\n[P3] loan_days() >= 7 => hire_charge() = 30."
     kb = build(formulas=f"[P1, P4] not a rule: x\n{bands}", examples="none")
     assert any(finding.case.get("loan_days()") == 7 and len(finding.rules) == 2 for finding in kb.report.findings)
+
+
+def test_what_follows_from_a_known_contradiction_is_not_reviewed_again(build, asked):
+    bands = "[P2] loan_days() =< 2 => hire_charge() = 24.\n[P3] loan_days() >= 2 => hire_charge() = 30."
+    formulas = FORMULAS.replace("[P3] hire_charge() = 12 * loan_days().", f"{bands}\n[P2, P3] contradiction: at 2 days")
+    kb = build(formulas=formulas)
+    assert ([finding.kind for finding in kb.report.findings], asked("review")) == (["contradiction", "overlap"], [])
+    assert "suspect" in rule_with(kb, "= 30").flags

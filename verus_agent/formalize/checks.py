@@ -26,12 +26,7 @@ class Checked:
     @property
     def doubts(self) -> list[Finding]:
         """What the audit found, other than advice and the contradictions that are known to be the document's."""
-        known = [set(finding.rules) for finding in self.loaded.kb.report.findings if finding.kind == "contradiction"]
-        return [
-            finding
-            for finding in self.audit
-            if finding.severity != "advice" and not any(len(rules & set(finding.rules)) > 1 for rules in known)
-        ]
+        return [f for f in self.audit if f.severity != "advice" and not _contradictory(self.loaded.kb, f.rules)]
 
     @property
     def faults(self) -> int:
@@ -50,8 +45,22 @@ class Checked:
 
 
 def run_checks(loaded: Loaded, examples: Sequence[Example], workshop: Workshop) -> Checked:
-    ran, failures = run_examples(loaded.kb, examples, workshop.engine, workshop.job)
-    return Checked(loaded, ran, failures, workshop.engine.audit(loaded.kb, workshop.job))
+    """Without what merely follows from a contradiction or a left-out passage that the report has already."""
+    kb = loaded.kb
+    ran, failures = run_examples(kb, examples, workshop.engine, workshop.job)
+    left_out = {name for entry in kb.report.coverage if entry.status == "left_out" for name in entry.symbols}
+    audit = tuple(
+        finding
+        for finding in workshop.engine.audit(kb, workshop.job)
+        if finding.kind != "unused-symbol" or not left_out.issuperset(finding.symbols)
+    )
+    return Checked(loaded, ran, failures, audit).dismissing([f for f in failures if _contradictory(kb, f.consulted)])
+
+
+def _contradictory(kb: KnowledgeBase, rules: Collection[str]) -> bool:
+    """Whether these include two rules whose passages are known to contradict each other."""
+    known = (finding for finding in kb.report.findings if finding.kind == "contradiction")
+    return any(len(set(finding.rules).intersection(rules)) > 1 for finding in known)
 
 
 def check_and_review(
