@@ -13,7 +13,7 @@ def section_of(page, term):
 
 
 def test_a_starter_is_answered_by_the_solver_and_explained(page):
-    reply = press(page, TOO_YOUNG)
+    reply = press(page, TOO_YOUNG, page.locator("#starters"))
     expect(reply.locator(".prose > :first-child")).to_contain_text("No")
     expect(reply).to_contain_text("Understood: age 17")
     expect(reply).not_to_contain_text("()")
@@ -90,7 +90,7 @@ def test_tables_and_charts_come_back_after_a_reload(page):
 
 def test_on_a_phone_the_panel_opens_only_when_asked(open_page, app):
     page = open_page(app, **PHONE)
-    press(page, TOO_YOUNG)
+    press(page, TOO_YOUNG, page.locator("#starters"))
     expect(page.get_by_test_id("case")).to_have_count(0)
     expect(open_pane(page, "Your case").locator('[data-term="age()"] input')).to_have_value("17")
     press(page, "Why: You can get a policy")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import urlencode
 
 from verus_agent import wording
-from verus_agent.logic import Answer, KBRef, Reason, Table
+from verus_agent.logic import Answer, KBRef, KnowledgeBase, Reason, Table
 
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 _VERDICT = re.compile(r"(Yes|No|It depends|Not necessarily)\b[.,:]?")
@@ -58,7 +58,7 @@ def table(shown: Table) -> str:
     return "\n".join([head, "|" + " --- |" * len(shown.columns), *rows])
 
 
-def answer_blocks(answer: Answer, kb: KBRef) -> list[str]:
+def answer_blocks(answer: Answer, kb: KnowledgeBase) -> list[str]:
     """The answer first, then its chain of passages, its table, what was understood, and the warnings."""
     blocks = [_lead(wording.lead(answer)), *_chain(wording.shown_reasons(answer), kb)]
     if answer.table:
@@ -75,13 +75,17 @@ def _lead(text: str) -> str:
     return f"**{escape(verdict[0])}** {escape(text[verdict.end() :])}"
 
 
-def _chain(reasons: Sequence[Reason], kb: KBRef) -> list[str]:
-    blocks = [
-        quotation(reason.text, kb, reason.passage, reason.place)
-        + (f"\n>\n> {aside(reason.working)}" if reason.working else "")
-        for reason in reasons
-        if reason.kind == "rule"
-    ]
+def _rule(reason: Reason, kb: KnowledgeBase) -> str:
+    """A quotation with what makes it readable: a row's column names, an item's lead-in, the arithmetic."""
+    passage = kb.passage(reason.passage)
+    context = (" | ".join(passage.columns) or passage.lead_in) if passage else None
+    lines = [f"> {aside(context)}"] if context and context not in reason.text else []
+    lines.append(quotation(reason.text, kb.ref, reason.passage, reason.place))
+    return "\n>\n".join([*lines, *([f"> {aside(reason.working)}"] if reason.working else [])])
+
+
+def _chain(reasons: Sequence[Reason], kb: KnowledgeBase) -> list[str]:
+    blocks = [_rule(reason, kb) for reason in reasons if reason.kind == "rule"]
     if given := [reason.text for reason in reasons if reason.kind == "fact"]:
         blocks.append(inline(f"Given: {'; '.join(given)}."))
     return list(dict.fromkeys(blocks))

@@ -27,7 +27,7 @@ def answer(request: Ask | Follow | SetFact | OnTerm, job: Job) -> Reply:
         answered = chat.ask(request.turn, job=job)
     else:
         answered = chat.follow(_plan(chat, request), job=job)
-    return Reply(markup.answer_blocks(answered, chat.kb.ref), _buttons(chat, answered), answered)
+    return Reply(markup.answer_blocks(answered, chat.kb), _buttons(chat, answered), answered)
 
 
 def starters(kb: KnowledgeBase) -> list[Button]:
