@@ -134,3 +134,8 @@ def test_rules_over_an_open_type(engine):
 def test_unrelated_kbs_are_not_called_the_same(engine):
     with pytest.raises(InputError, match="no symbol in common"):
         engine.diff(engine.load(FERRY), engine.load(BANDS))
+
+
+def test_demanding_a_value_of_a_defined_term_is_no_overlap(engine):
+    kb = engine.load(edited(FERRY, "[Children", "[Every fare is 15.] fare() = 15. [Children"))
+    assert "overlap" not in {finding.kind for finding in engine.audit(kb)}

@@ -18,6 +18,7 @@ from verus_agent.engine.formula import (
     conjuncts,
     differ,
     equal,
+    is_literal,
     is_op,
     leaves,
     negate,
@@ -83,8 +84,10 @@ class _Audit:
             rest = [each for each in self._slice(head) if each not in sources]
             about = self._meaning(symbol_of(head))
             for first, second in combinations(own, 2):
+                if first.source is second.source or _pins(first, second) or _pins(second, first):
+                    continue
                 clash = all_of([first.guard, second.guard, differ(first.value, second.value)])
-                if first.source is not second.source and (case := self._witness(rest, clash)) is not None:
+                if (case := self._witness(rest, clash)) is not None:
                     message = f"Two rules disagree about {about} in some cases, which makes those cases impossible."
                     yield self._finding("overlap", message, head, [first.source, second.source], case)
             sort = self.vocabulary.sorts[head.sort]
@@ -192,3 +195,8 @@ class _Audit:
         cited = {rule for constraint in sources for rule in constraint.rules}
         rules = tuple(rule for rule in self.program.rules if rule in cited)
         return Finding(kind=kind, message=message, rules=rules, symbols=(symbol_of(term),), case=case)
+
+
+def _pins(demand: Conclusion, definition: Conclusion) -> bool:
+    """Whether one rule demands outright a value of what the other defines, which is a constraint and no accident."""
+    return demand.guard is True and is_literal(demand.value) and not is_literal(definition.value)
