@@ -24,6 +24,15 @@ class Quantity:
     """Words that are often no number at all: "one", "a day", "first", "today"."""
     other: str | None = None
     """A second reading of an ambiguous date."""
+    period: str | None = None
+    """The unit of time in "500 a month", which has no unit of its own to carry it."""
+
+    def to(self, unit: str | None) -> int | float | str | None:
+        """The value in a symbol's unit, as `unit_of` gives it; None if it measures something else."""
+        if isinstance(self.value, str) or unit == DATE:
+            return self.value if self.unit == unit else None
+        top = (unit or "").partition("/")[0]
+        return convert(self.value, f"{top}/{self.period}" if self.period and top else self.unit, unit)
 
 
 _WORD = (
@@ -36,7 +45,8 @@ _SCALES |= {"billion": 1e9, "bn": 1e9}
 _NUMBER = re.compile(
     r"(?P<sign>(?<![\w%])[-−](?=[\d$€£])|\b(?:minus|negative) )?(?P<currency>[$€£¥₹] ?|\b(?:usd|eur|gbp|chf) ?)?"
     r"(?:(?:(?<![\w.])|(?<=\d[mh])|(?<=\dft))"
-    r"(?:(?P<clock>\d\d?(?::\d\d)? ?[ap]\.?m\b|\d\d?:\d\d\b|\d\d? o'clock|noon\b|midnight\b)"
+    r"(?:(?P<clock>\d\d?(?::\d\d)? ?[ap]\.?m\b|\d\d?:\d\d\b|\d\d? o'clock|noon\b|midnight\b"
+    r"|\d\d? in the (?:morning|afternoon|evening))"
     r"|(?P<ordinal>\d+(?:st|nd|rd|th)\b(?! \d)|(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth)\b)"
     r"|(?P<fraction>(?:\d{1,3} )?[1-9]/[2-8]\b)"
     r"|(?P<digits>(?:\d{1,3}(?:,\d{3}(?!\d)| 000\b)+|\d{1,18})(?:\.\d{1,12}|,\d\d?(?!\d))?(?!\d)|\.\d{1,12}))"
@@ -100,7 +110,8 @@ def _quantity(text: str, match: re.Match[str]) -> Quantity | None:
         return None
     vague = match["article"] or match["half"] or match[0].lower() == "one"
     weak = bool(vague and not (unit or scale)) or bool(match["article"] and value == 1)
-    return Quantity(tidy(-value if match["sign"] else value), unit, start, end, weak)
+    bare, end = (None if unit or weak else match_period(text, end)) or (None, end)
+    return Quantity(tidy(-value if match["sign"] else value), unit, start, end, weak, period=bare)
 
 
 def _unit(text: str, match: re.Match[str], end: int) -> tuple[str | None, int]:
@@ -145,8 +156,8 @@ def _hour(clock: str) -> int | float:
     if clock in ("noon", "midnight"):
         return 12 if clock == "noon" else 0
     hour, minute, *_ = *map(int, re.findall(r"\d+", clock)), 0
-    if half := re.search(r"([ap])\.?m", clock):
-        hour = hour % 12 + (12 if half[1] == "p" else 0)
+    if half := re.search(r"a\.?m|morning|(p\.?m|afternoon|evening)", clock):
+        hour = hour % 12 + (12 if half[1] else 0)
     return tidy(hour + minute / 60)
 
 

@@ -1,27 +1,30 @@
 """Accounts for the words that no fact or question used: harmless, unused, or a reason to ask back."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from verus_agent.logic import Symbol
-from verus_agent.understand.builtin import english
-from verus_agent.understand.builtin.amounts import is_year, no_facts
-from verus_agent.understand.builtin.clauses import Clause
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.links import SURE
-from verus_agent.understand.builtin.polarity import is_interjection
-from verus_agent.understand.builtin.turn import Doubt, Turn
-from verus_agent.understand.units import kind
+from verus_agent.logic import Symbol, Value
+from verus_agent.logic.terms import spell_term
+from verus_agent.understand.builtin.facts.amounts import is_year, no_facts
+from verus_agent.understand.builtin.facts.polarity import is_interjection
+from verus_agent.understand.builtin.linking import english, thesaurus
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.links import SURE
+from verus_agent.understand.builtin.linking.turn import Doubt, Turn
+from verus_agent.understand.builtin.linking.vocabulary import spaced
+from verus_agent.understand.units import kind, read_unit
 
-CLOSE_IN_MEANING = 0.34
+CLOSE_IN_MEANING = 0.32
 """Unknown words that come this close to an input without a value may be stating it."""
+FAINTLY_CLOSE = 0.2
+"""From here, they are asked about only if the answer turns out to be open."""
+LONE_WORD = 0.14
+"""One unknown word among words that were read counts as this much less close."""
+MAX_VALUES_OFFERED = 4
 
 
 @dataclass
 class Coverage:
-    turn: Turn
-    used: set[int]
-    given: set[str]
-    """The symbols that have a value or a condition, from this turn or before."""
     doubts: list[Doubt] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
     spoiled: set[int] = field(default_factory=set)
@@ -29,106 +32,182 @@ class Coverage:
     complete: bool = True
     """Every content word is accounted for."""
 
-    def check(self) -> "Coverage":
-        for clause in self.turn.clauses:
-            self.used |= no_facts(self.turn, clause.span)
-            for start in sorted({self.turn.segment(index)[0] for index in clause.span}):
-                before = len(self.doubts)
-                self._segment(clause, self.turn.segment(start))
-                if any(doubt.unreadable for doubt in self.doubts[before:]):
-                    self.spoiled.update(self.turn.segment(start))
-        return self
 
-    def _segment(self, clause: Clause, segment: list[int]) -> None:
-        turn = self.turn
-        left = [index for index in segment if index not in self.used]
-        unknown = [index for index in left if turn.unknown(index)]
-        touched = len(left) < len(segment)
-        if any(turn.tokens[index].content and not self._topic(index) for index in left):
-            self.complete = False
-        if clause.mood == "retract" or any(turn.tokens[index].mark is Mark.UNSURE for index in segment):
-            return
-        numbers = [index for index in left if turn.tokens[index].number and index not in turn.named]
-        words = [index for index in segment if turn.tokens[index].mark not in english.BREAKS] or segment
-        said = turn.quote(words)
-        if lost := [index for index in numbers if clause.mood != "state" or self._may_matter(index, unknown)]:
-            self.doubts.append(Doubt(f'I could not tell what "{turn.quote(lost[:1])}" stands for.', unreadable=True))
-        elif (touched or clause.mood == "ask") and any(self._changes_meaning(index, clause) for index in left):
-            self.doubts.append(Doubt(f'I could not follow "{said}". Could you put it more simply?', unreadable=True))
-        elif stray := self._stray_element(left, unknown):
-            self.doubts.append(Doubt(f'I could not tell how "{turn.quote(stray)}" fits in.', unreadable=True))
-        elif (
-            unknown
-            and not self._names_the_case(clause, unknown)
-            and (symbol := self._close_input(unknown if touched else words, left, touched and len(unknown) < 2))
-        ):
-            label, words = turn.vocabulary.label(symbol), turn.quote(unknown if touched else words)
-            self.doubts.append(
-                Doubt(f'I did not understand "{words}". Is it about {label}? {self._values(symbol)}'.strip())
-            )
-        elif clause.mood == "suppose" and unknown and not touched:
-            self.doubts.append(Doubt(f'I found nothing in the rules about "{said}".'))
-        elif clause.mood != "ask" and (numbers or (not touched and any(turn.tokens[i].content for i in left))):
-            self.complete = False
-            self.unused.append(turn.quote(numbers) if touched else said)
-        elif clause.mood != "ask" and len(unknown) > 1 and self.used.isdisjoint(range(unknown[0], unknown[-1])):
-            self.unused.append(turn.quote(unknown))
+def check_coverage(turn: Turn, used: set[int], given: set[str], asked: set[str]) -> Coverage:
+    """`given` are the symbols that have a value or a condition by now, and `asked` those that the questions name."""
+    coverage = Coverage()
+    inputs = [symbol for symbol in turn.vocabulary.bearing_on(asked) if symbol.name not in given]
+    for clause in turn.clauses:
+        accounted = used | no_facts(turn, clause.span)
+        for start in sorted({turn.segment(index)[0] for index in clause.span}):
+            tokens = turn.segment(start)
+            rest = _Rest(turn, tokens, [index for index in tokens if index not in accounted], given | asked, inputs)
+            coverage.complete &= rest.harmless()
+            if clause.mood == "retract" or any(turn.tokens[index].mark is Mark.UNSURE for index in tokens):
+                continue
+            if doubt := rest.doubt():
+                coverage.doubts.append(doubt)
+                coverage.spoiled.update(tokens if doubt.unreadable else ())
+            if clause.mood != "ask" and (doubt is None or doubt.weight != "always") and (words := rest.unused()):
+                coverage.unused.append(turn.quote(words))
+                coverage.complete = False
+    return coverage
 
-    def _topic(self, index: int) -> bool:
-        """Whether a word only names what the whole KB is about."""
-        turn = self.turn
-        return turn.tokens[index].person or len(turn.lexicon.holders.get(turn.tokens[index].stem, ())) > 1
 
-    def _may_matter(self, index: int, unknown: list[int]) -> bool:
-        """Whether a number that found no place could still be one of the inputs."""
-        turn, quantity = self.turn, self.turn.tokens[index].quantity
-        if quantity is None or is_year(turn, index) or (quantity.unit is None and index + 1 in unknown):
+@dataclass(frozen=True)
+class _Rest:
+    """What is left of one segment."""
+
+    turn: Turn
+    segment: list[int]
+    left: list[int]
+    present: set[str]
+    """The symbols that the case or the question has."""
+    open_inputs: list[Symbol]
+    """The inputs that have no value, and that could change the answer."""
+
+    @cached_property
+    def _unknown(self) -> list[int]:
+        return [index for index in self.left if self.turn.unknown(index)]
+
+    @cached_property
+    def _numbers(self) -> list[int]:
+        return [index for index in self.left if self.turn.tokens[index].number and index not in self.turn.named]
+
+    @cached_property
+    def _words(self) -> list[int]:
+        return [index for index in self.segment if self.turn.tokens[index].mark not in english.BREAKS] or self.segment
+
+    @property
+    def _mood(self) -> str:
+        return self.turn.clause_of(self.segment[0]).mood
+
+    @property
+    def _partly_read(self) -> bool:
+        return len(self.left) < len(self.segment)
+
+    def harmless(self) -> bool:
+        """Whether every content word that is left only names what the whole KB is about."""
+        tokens = (self.turn.tokens[index] for index in self.left)
+        holders = self.turn.lexicon.holders
+        topical = all(each.person or len(holders.get(each.stem, ())) > 1 for each in tokens if each.content)
+        return topical and not self._unknown
+
+    def unused(self) -> list[int]:
+        """The words that sound like a fact, and match nothing."""
+        if not self._partly_read:
+            says = self._numbers or self._unknown or any(self.turn.tokens[index].content for index in self.left)
+            return self._words if says else []
+        in_a_row = len(self._unknown) > 1 and set(range(self._unknown[0], self._unknown[-1])) <= set(self.left)
+        return self._numbers or (self._unknown if in_a_row else [])
+
+    def doubt(self) -> Doubt | None:
+        turn, said = self.turn, self.turn.quote(self._words)
+        if lost := [index for index in self._numbers if self._mood != "state" or self._may_matter(index)]:
+            return Doubt(f'I could not tell what "{turn.quote(lost[:1])}" stands for.', unreadable=True)
+        if (self._partly_read or self._mood == "ask") and any(map(self._changes_meaning, self.left)):
+            return Doubt(f'I could not follow "{said}". Could you put it more simply?', unreadable=True)
+        if stray := self._stray_name():
+            return Doubt(f'I could not tell how "{turn.quote(stray)}" fits in.', unreadable=True)
+        stating = self._mood == "state"
+        closeness, close = self._close_input() or (0.0, None)
+        if close and closeness >= CLOSE_IN_MEANING:
+            return replace(self._ask_about(close), weight="extra" if stating else "always")
+        if symbol := self._number_without_value():
+            message = f'I could not get a number for {turn.vocabulary.label(symbol)} from "{said}".'
+            return Doubt(message, weight="extra" if stating else "always")
+        if self._mood == "suppose" and self._unknown and not self._partly_read:
+            return Doubt(f'I found nothing in the rules about "{said}".')
+        return (
+            replace(self._ask_about(close), weight="faint")
+            if close and stating and closeness >= FAINTLY_CLOSE
+            else None
+        )
+
+    def _may_matter(self, index: int) -> bool:
+        """Whether a number that found no place could still be the value of a symbol."""
+        vocabulary, quantity = self.turn.vocabulary, self.turn.tokens[index].quantity
+        if quantity is None or is_year(self.turn, index):
             return False
-        inputs = [
-            s for s in turn.vocabulary.symbols if turn.vocabulary.numeric(s) and (s.role == "input" or quantity.unit)
+        if quantity.unit is None and (index + 1 in self._unknown or index + 1 in self.turn.guessed):
+            return False
+        takers = [
+            symbol
+            for symbol in vocabulary.symbols
+            if vocabulary.numeric(symbol) and not (self._unknown and symbol.name in self.present)
         ]
-        inputs = [symbol for symbol in inputs if symbol.name not in self.given or not unknown]
-        units = [kind(turn.vocabulary.units[symbol.name]) for symbol in inputs]
-        return bool(inputs) and (quantity.unit is None or kind(quantity.unit) in units)
+        if quantity.unit is None:
+            return any(symbol.role == "input" for symbol in takers)
+        return any(kind(vocabulary.units[symbol.name]) == kind(quantity.unit) for symbol in takers)
 
-    def _changes_meaning(self, index: int, clause: Clause) -> bool:
+    def _changes_meaning(self, index: int) -> bool:
         """Whether leaving a word out could turn what was read into something else."""
-        turn, token = self.turn, self.turn.tokens[index]
+        turn, token, stating = self.turn, self.turn.tokens[index], self._mood == "state"
         if index in turn.named:
             return False
         if token.mark is Mark.NOT:
-            return not is_interjection(turn, index) and not (clause.mood == "state" and turn.unknown_after(index))
+            return not is_interjection(turn, index) and not (stating and turn.unknown_after(index))
         if token.mark is Mark.OR:
             return turn.unknown(index - 1) or turn.unknown_after(index)
         if token.mark in english.COMPARISONS:
             return turn.at(index + 1).mark is Mark.ARTICLE and not turn.unknown_after(index)
-        compares = token.word == "than" or (clause.mood != "state" and token.comparative is not None)
-        return token.mark is Mark.HARD or compares
+        return token.mark is Mark.HARD or token.word == "than" or (not stating and token.comparative is not None)
 
-    def _stray_element(self, left: list[int], unknown: list[int]) -> frozenset[int] | None:
-        """An element that was plainly named, but that nothing was said or asked of."""
+    def _stray_name(self) -> frozenset[int] | None:
+        """An element, or in a question an outcome, that is plainly named but has no place in the reading."""
         turn = self.turn
-        strays = (m for m in turn.mentions if m.concept.element and m.fit >= 2 * SURE and m.tokens <= set(left))
-        return next((m.tokens for m in strays if m.concept.type not in turn.vocabulary.people or unknown), None)
+        for mention in turn.mentions:
+            concept = mention.concept
+            said = [turn.tokens[index] for index in mention.tokens]
+            plain = mention.fit >= 2 * SURE and (concept.element or any(token.content for token in said))
+            if not plain or not mention.tokens <= set(self.left) or any(token.person for token in said):
+                continue
+            if concept.element and (self._unknown or concept.type not in turn.vocabulary.people):
+                return mention.tokens
+            outcome = concept.symbol and concept.symbol.role == "derived" and self._mood == "ask"
+            loose = turn.only_says_cost(mention) or turn.has(mention.tokens, thesaurus.ALLOWED)
+            if outcome and not loose and self.present.isdisjoint(link.concept.name for link in turn.rivals(mention)):
+                return mention.tokens
+        return None
 
-    def _names_the_case(self, clause: Clause, unknown: list[int]) -> bool:
-        """Whether the unknown words of a question are only the person's own name for their case: "my X"."""
-        return clause.mood == "ask" and all(self.turn.at(index - 1).word in english.OWNING for index in unknown)
-
-    def _close_input(self, words: list[int], left: list[int], lone: bool) -> Symbol | None:
-        """The input without a value that some unknown words may be stating."""
+    def _close_input(self) -> tuple[float, Symbol] | None:
+        """The open input that the unknown words may be stating, and how close they come to it."""
         turn = self.turn
-        open_inputs = [s for s in turn.vocabulary.symbols if s.role == "input" and s.name not in self.given]
-        open_inputs = [symbol for symbol in open_inputs if not turn.vocabulary.numeric(symbol)]
+        owned = all(turn.at(index - 1).word in english.OWNING for index in self._unknown)
+        if not self._unknown or (owned and self._mood == "ask"):
+            return None
+        symbols = [symbol for symbol in self.open_inputs if not turn.vocabulary.numeric(symbol)]
         for mention in turn.mentions:
             symbol = mention.concept.symbol
             beside = turn.unknown(mention.first - 1) or turn.unknown_after(mention.last)
-            if symbol in open_inputs and mention.first in left and mention.fit >= SURE and beside:
-                return symbol
-        closeness = [(turn.closeness(words, symbol), symbol) for symbol in open_inputs]
-        best, symbol = max(closeness, key=lambda pair: pair[0], default=(0.0, None))
-        return symbol if best >= CLOSE_IN_MEANING + 0.12 * lone else None
+            if symbol and symbol in symbols and mention.first in self.left and mention.fit >= SURE and beside:
+                return 1.0, symbol
+        words = self._unknown if self._partly_read else self._words
+        discount = LONE_WORD * (len(words) == 1 and self._partly_read)
+        closeness = ((turn.closeness(words, symbol) - discount, symbol) for symbol in symbols)
+        return max(closeness, key=lambda pair: pair[0], default=None)
 
-    def _values(self, symbol: Symbol) -> str:
-        elements = self.turn.vocabulary.elements.get(symbol.result, ())
-        return f"The rules know {', '.join(each.replace('_', ' ') for each in elements[:12])}." if elements else ""
+    def _number_without_value(self) -> Symbol | None:
+        """An open number that a statement names and says something about, though not in figures."""
+        turn = self.turn
+        more = self._unknown or any(
+            turn.tokens[i].mark is Mark.NOT or read_unit(turn.tokens[i].word)
+            for i in self.left
+            if len(turn.tokens[i].word) > 1
+        )
+        if self._partly_read or self._mood == "ask" or not more:
+            return None
+        named = (each.concept.symbol for each in turn.mentions if each.first in self.left and each.fit >= SURE)
+        return next(
+            (each for each in named if each in self.open_inputs and each and turn.vocabulary.numeric(each)), None
+        )
+
+    def _ask_about(self, symbol: Symbol) -> Doubt:
+        vocabulary = self.turn.vocabulary
+        said = self.turn.quote(self._unknown if self._partly_read else self._words)
+        message = f'I did not understand "{said}". Is it about {vocabulary.subject(symbol)}?'
+        values: tuple[Value, ...] = vocabulary.elements.get(symbol.result, (True, False))
+        if len(values) > MAX_VALUES_OFFERED or symbol.arguments:
+            known = ", ".join(spaced(each) for each in values[:12] if isinstance(each, str))
+            return Doubt(f"{message} The rules know {known}." if known else message)
+        return Doubt(message, guesses=tuple((spell_term(symbol.name), value, said) for value in values))

@@ -4,14 +4,14 @@ import re
 
 from verus_agent.logic import Step
 from verus_agent.logic.terms import spell_value, split_term, symbols_in, terms_in
-from verus_agent.understand.builtin import english
-from verus_agent.understand.builtin.arguments import Binding
-from verus_agent.understand.builtin.claims import Claim
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.links import SURE
-from verus_agent.understand.builtin.turn import Turn
+from verus_agent.understand.builtin.facts.arguments import Binding
+from verus_agent.understand.builtin.facts.claims import Claim
+from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.links import SURE
+from verus_agent.understand.builtin.linking.turn import Turn
 
-RESET = re.compile(
+_RESET = re.compile(
     r"\b(?:start (?:all )?(?:over|again|afresh|fresh|from scratch)|reset|restart|begin again|clean slate|new case"
     r"|(?:forget|clear|erase|delete|wipe) (?:about )?(?:everything|it all|all\b|what i (?:said|told you)))"
 )
@@ -48,10 +48,16 @@ def short_reply(turn: Turn) -> list[Claim]:
     return []
 
 
+def resets(turn: Turn, span: range) -> bool:
+    return _RESET.search(" ".join(turn.tokens[index].word for index in span)) is not None
+
+
 def taken_back(turn: Turn, span: range) -> list[str]:
     """The known terms that "forget my X" names. A bare "forget that" names those of the last turn."""
     situation = turn.conversation.situation
     known = list(dict.fromkeys([*situation.facts, *(term for each in situation.conditions for term in terms_in(each))]))
+    if resets(turn, span):
+        return [*known, *situation.conditions]
     links = [link for link in turn.links if link.first in span and link.fit >= SURE and turn.standing(link) == 1]
     if not links and not any(turn.tokens[index].content for index in span) and turn.conversation.turns:
         turn = Turn(turn.conversation.turns[-1], turn.lexicon, turn.conversation)

@@ -2,10 +2,10 @@
 
 import re
 
-from verus_agent.understand.builtin import english, thesaurus
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.turn import Turn
-from verus_agent.understand.builtin.vocabulary import SPEAKER
+from verus_agent.understand.builtin.linking import english, thesaurus
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.turn import Turn
+from verus_agent.understand.builtin.linking.vocabulary import SPEAKER
 
 _AFTER_A_NAME = english.words("is was has had does 's will can")
 

@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from verus_agent.logic import Intent, Plan, Step
 from verus_agent.logic.terms import symbols_in
-from verus_agent.understand.builtin import dialogue, english
-from verus_agent.understand.builtin.claims import Claim
-from verus_agent.understand.builtin.clauses import Clause
-from verus_agent.understand.builtin.coverage import Coverage
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.extremes import extreme, find_extreme
-from verus_agent.understand.builtin.formulas import Gathered, tokens_of
-from verus_agent.understand.builtin.question import Draft, Stretch
-from verus_agent.understand.builtin.tasks import REMEDY, WHY, read_question
-from verus_agent.understand.builtin.topic import PLAINLY_NAMED, is_foreign, sounds_off_topic, strange_words
-from verus_agent.understand.builtin.turn import Doubt, Turn
+from verus_agent.understand.builtin import dialogue
+from verus_agent.understand.builtin.confidence import is_plain
+from verus_agent.understand.builtin.coverage import check_coverage
+from verus_agent.understand.builtin.facts.claims import Claim
+from verus_agent.understand.builtin.facts.formulas import Gathered, tokens_of
+from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.clauses import Clause
+from verus_agent.understand.builtin.linking.turn import Doubt, Turn
+from verus_agent.understand.builtin.questions.extremes import extreme, find_extreme
+from verus_agent.understand.builtin.questions.question import Draft, Stretch
+from verus_agent.understand.builtin.questions.tasks import REMEDY, WHY, read_question
+from verus_agent.understand.builtin.questions.topic import PLAINLY_NAMED, is_foreign, sounds_off_topic, strange_words
 
 _GOES_ON = re.compile(r"^and\b|\b(?:then|in that case|that way|still)\b")
 _REFERS = english.words("that those then it there this")
@@ -37,6 +38,7 @@ class Planner:
         self._steps: list[Step] = []
         self._used: set[int] = set()
         self._given: set[str] = set()
+        self._asked: set[str] = set()
         self._retracted: list[str] = []
         self._intent: Intent | None = None
         self._compare = self._follow_up = self._foreign = self._scene = False
@@ -50,9 +52,9 @@ class Planner:
         for _, claims in self._suppositions:
             self._supposed.add(claims).close_sets(claims)
         known = turn.conversation.situation.subjects
-        coverage = Coverage(turn, self._used, self._given.union(*map(symbols_in, known))).check()
+        coverage = check_coverage(turn, self._used, self._given.union(*map(symbols_in, known)), self._asked)
         self.doubts += self._stated.doubts + self._supposed.doubts + coverage.doubts
-        self.simple &= coverage.complete and len(questions) <= 1 and not turn.guessed & self._used
+        self.simple &= coverage.complete
         plan = Plan(
             stated=self._stated.situation,
             supposed=self._supposed.situation,
@@ -74,7 +76,9 @@ class Planner:
             self.doubts.append(
                 Doubt("I did not follow your last question. Could you ask it in other words?", unreadable=True)
             )
-        return plan.model_copy(update={"intent": intent})
+        plan = plan.model_copy(update={"intent": intent})
+        self.simple = self.simple and is_plain(turn, plan, self._used)
+        return plan
 
     def _certain(self, stated: list[Claim], spoiled: set[int]) -> Plan:
         """The stated facts that are beyond doubt, which are kept even if the rest of the turn is asked about."""
@@ -143,7 +147,7 @@ class Planner:
     def _retract(self, clause: Clause) -> None:
         terms = dialogue.taken_back(self.turn, clause.span)
         self._retracted += terms
-        if not terms:
+        if not terms and not dialogue.resets(self.turn, clause.span):
             self.doubts.append(Doubt("I could not tell which of your facts to forget.", unreadable=True))
 
     def _note(self, claims: list[Claim]) -> None:
@@ -168,9 +172,10 @@ class Planner:
         turn = self.turn
         self._note(found.premises)
         self._used |= found.used
-        self._given |= {name for step in found.steps for name in symbols_in(step.query.model_dump_json())}
+        self._asked |= {name for step in found.steps for name in _goals(step)}
         self.doubts += found.doubts + strange_words(question, found)
         self.simple &= found.simple and found.evidence >= PLAINLY_NAMED
+        self.simple &= question.general or all(claim.symbol.role == "input" for claim in found.premises)
         self._compare |= found.compare
         self._follow_up |= turn.clause_of(question.span.start).elliptical
         general = (found.general or question.general) and not found.personal
@@ -205,7 +210,7 @@ class Planner:
         return [claim for claim in found.premises if claim not in kept]
 
     def _read_ellipsis(self, question: Stretch) -> bool:
-        """ "And for B?", "what about 5?": the last question again, with something changed."""
+        """The last question again, with something changed: "and for B?", "what about 5?"."""
         turn = self.turn
         if not turn.conversation.question and not turn.conversation.history:
             return False
@@ -237,7 +242,7 @@ class Planner:
             self._steps.append(Step.model_validate({"query": {"task": "explain"}}))
             self._used |= set(question.span)
             self.simple = False
-        elif question.says(f"{WHY}|{REMEDY}") and not named and len(unknown) < 2:
+        elif question.says(f"{WHY}|{REMEDY}") and not named and len(unknown) < 1 + question.says(WHY):
             self._intent = "why" if question.says(WHY) else "change"
             self._used |= set(question.span)
         elif unknown and not nests and (not named or sounds_off_topic(question)):
@@ -252,6 +257,13 @@ class Planner:
             self._used |= set(question.span)
             said = turn.quote(question.span)
             self.doubts.append(Doubt(f'I could not tell what "{said}" asks for in these rules.', unreadable=True))
+
+
+def _goals(step: Step) -> list[str]:
+    """The symbols that a Step asks about."""
+    query = step.query
+    texts = (query.term, query.formula, query.report, query.want, step.over, *query.choices.values())
+    return [name for text in texts if text for name in symbols_in(text) or [text]]
 
 
 def _around(span: range, holes: list[range]) -> Iterator[range]:

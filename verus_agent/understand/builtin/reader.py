@@ -2,19 +2,20 @@
 
 from typing import NamedTuple, get_args
 
-from verus_agent.logic import Conversation, KnowledgeBase, Plan, Task
+from verus_agent.logic import Conversation, KnowledgeBase, Plan, Situation, Task, Value
 from verus_agent.models.classifier import classify
 from verus_agent.understand.builtin import dialogue
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.lexicon import lexicon_of
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.lexicon import lexicon_of
+from verus_agent.understand.builtin.linking.turn import Turn
 from verus_agent.understand.builtin.newcomers import newcomers
 from verus_agent.understand.builtin.planning import Planner
 from verus_agent.understand.builtin.side_by_side import side_by_side
-from verus_agent.understand.builtin.turn import Turn
 
 MAX_CHARACTERS = 1500
 MAX_READINGS = 3
 SURE_OF_LABEL = 0.6
+SURE_OF_QUESTION = 0.9
 
 
 class Reading(NamedTuple):
@@ -40,8 +41,11 @@ def read(turn: str, kb: KnowledgeBase, conversation: Conversation) -> Reading:
         parsed = Turn(turn, parsed.lexicon, conversation, asks=True)
     planner = Planner(parsed)
     plan = planner.plan().model_copy(update={"elements": added})
-    if planner.doubts:
+    settles = bool(plan.steps) and all(step.query.task in ("propagate", "entail") for step in plan.steps)
+    if any(doubt.weight == "always" or (doubt.weight == "extra" and not settles) for doubt in planner.doubts):
         return Reading(_ask_back(parsed, plan, planner), False)
+    if planner.doubts and settles:
+        return Reading(plan.model_copy(update={"if_open": _ask_back(parsed, plan, planner)}), False)
     if plan.intent == "tell" and not (plan.stated or plan.retracted):
         return Reading(_nothing_read(parsed, plan), False)
     return Reading(plan, planner.simple and not added and plan.intent != "off_topic")
@@ -53,7 +57,11 @@ def _aside(turn: Turn) -> Reading | None:
     if not words:
         return Reading(Plan(intent="unclear", message="I found no words in that."), False)
     bare = not turn.named and not any(token.number for token in turn.tokens)
-    if dialogue.RESET.search(words) and not any(token.number for token in turn.tokens) and len(turn.named) < 2:
+    if (
+        dialogue.resets(turn, range(len(turn.tokens)))
+        and not any(token.number for token in turn.tokens)
+        and len(turn.named) < 2
+    ):
         return Reading(Plan(intent="reset"), bare)
     pleasantry = all(token.mark in (Mark.FILLER, Mark.STOP, Mark.COMMA) for token in turn.tokens)
     if dialogue.short_reply(turn):
@@ -76,7 +84,8 @@ def _unmarked_question(turn: Turn) -> bool:
     )
     likely = dict(classify(turn.text))
     verbless = not any(turn.tokens[index].mark is Mark.AUX for index in last)
-    return outcome and verbless and sum(likely.get(task, 0.0) for task in get_args(Task)) > 1 - SURE_OF_LABEL
+    asking = sum(likely.get(task, 0.0) for task in get_args(Task))
+    return outcome and asking > (1 - SURE_OF_LABEL if verbless else SURE_OF_QUESTION)
 
 
 def _ask_back(turn: Turn, best: Plan, first: Planner) -> Plan:
@@ -93,9 +102,17 @@ def _ask_back(turn: Turn, best: Plan, first: Planner) -> Plan:
         vetoes |= {veto}
         planner = Planner(Turn(turn.text, turn.lexicon, turn.conversation, turn.asks, vetoes))
         plan, open_doubts = planner.plan().model_copy(update={"elements": best.elements}), planner.doubts
-    message = next((doubt for doubt in first.doubts if doubt.unreadable), first.doubts[0]).message
-    asked = {"intent": "unclear", "message": message, "readings": tuple(readings), "unused": best.unused}
+    doubt = min(first.doubts, key=lambda each: (not each.unreadable, each.weight))
+    readings[:0] = [_with_fact(best, *guess) for guess in doubt.guesses]
+    asked = {"intent": "unclear", "message": doubt.message, "readings": tuple(readings)}
     return first.certain.model_copy(update=asked | {"elements": best.elements if first.certain.stated else {}})
+
+
+def _with_fact(plan: Plan, term: str, value: Value, words: str) -> Plan:
+    part = "supposed" if plan.intent == "again" else "stated"
+    situation = getattr(plan, part) + Situation(facts={term: value})
+    unused = tuple(each for each in plan.unused if words not in each)
+    return plan.model_copy(update={part: situation, "evidence": plan.evidence | {term: words}, "unused": unused})
 
 
 def _nothing_read(turn: Turn, plan: Plan) -> Plan:

@@ -3,11 +3,11 @@
 from itertools import pairwise
 
 from verus_agent.logic import Plan, Query, Step
-from verus_agent.understand.builtin.coverage import Coverage
-from verus_agent.understand.builtin.formulas import Gathered, tokens_of
+from verus_agent.understand.builtin.coverage import check_coverage
+from verus_agent.understand.builtin.facts.formulas import Gathered, tokens_of
+from verus_agent.understand.builtin.linking.turn import Turn
 from verus_agent.understand.builtin.newcomers import new_names
-from verus_agent.understand.builtin.question import Stretch
-from verus_agent.understand.builtin.turn import Turn
+from verus_agent.understand.builtin.questions.question import Stretch
 
 
 def side_by_side(turn: Turn) -> Plan | None:
@@ -25,7 +25,7 @@ def side_by_side(turn: Turn) -> Plan | None:
         claims = Stretch(turn, range(start, stop)).claims()
         cases[names[start]].add(claims)
         used |= tokens_of(claims)
-    coverage = Coverage(turn, used, set()).check()
+    coverage = check_coverage(turn, used, set(), {goal.symbol.name})
     asks_more = any(turn.tokens[index].superlative for index in last.span) or Stretch(turn, last.span).claims(goal)
     if asks_more or coverage.doubts or any(case.doubts or not case.situation for case in cases.values()):
         return None

@@ -10,10 +10,10 @@ from verus_agent.models import Message, SmallModel
 from verus_agent.models.classifier import classify
 from verus_agent.resources import prompt
 from verus_agent.understand import builtin
-from verus_agent.understand.builtin import english
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.lexicon import lexicon_of
-from verus_agent.understand.builtin.turn import Turn
+from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.lexicon import lexicon_of
+from verus_agent.understand.builtin.linking.turn import Turn
 from verus_agent.understand.slm.evidence import UNSURE_OF_GOAL, Evidence, UnsupportedError
 from verus_agent.understand.slm.grammar import MAX_FACTS, Grammar, Line
 from verus_agent.understand.vocabulary import describe, relevant_symbols

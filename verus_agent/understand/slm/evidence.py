@@ -7,11 +7,11 @@ from typing import NamedTuple
 from verus_agent.logic import Facts, KnowledgeBase, Symbol, Value
 from verus_agent.logic.query import MAX_SCENARIOS
 from verus_agent.logic.terms import spell_fact, spell_value, split_term
-from verus_agent.understand.builtin.amounts import example_count, find_amounts
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.lexicon import Concept
-from verus_agent.understand.builtin.links import SURE, Link
-from verus_agent.understand.builtin.turn import Turn
+from verus_agent.understand.builtin.facts.amounts import example_count, find_amounts
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.lexicon import Concept
+from verus_agent.understand.builtin.linking.links import SURE, Link
+from verus_agent.understand.builtin.linking.turn import Turn
 from verus_agent.understand.quantities import Quantity
 from verus_agent.understand.slm.grammar import Grammar, Line
 

@@ -4,17 +4,18 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from typing import Literal
 
-from verus_agent.logic import Conversation, Symbol
+from verus_agent.logic import Conversation, Symbol, Value
 from verus_agent.logic.terms import symbols_in
 from verus_agent.models.classifier import embed
-from verus_agent.understand.builtin import english, thesaurus
-from verus_agent.understand.builtin.clauses import Clause, find_clauses, segment_ids
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.lexicon import Lexicon
-from verus_agent.understand.builtin.links import SURE, Link, best_cover, find_links
-from verus_agent.understand.builtin.tokens import Token, stems, tokenize
-from verus_agent.understand.builtin.vocabulary import spaced
+from verus_agent.understand.builtin.linking import english, thesaurus
+from verus_agent.understand.builtin.linking.clauses import Clause, find_clauses, segment_ids
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.lexicon import Lexicon
+from verus_agent.understand.builtin.linking.links import SURE, Link, best_cover, find_links
+from verus_agent.understand.builtin.linking.tokens import Token, stems, tokenize
+from verus_agent.understand.builtin.linking.vocabulary import spaced
 
 Veto = tuple[int, str]
 """A token, and the name of a concept that it is not to be read as."""
@@ -33,6 +34,10 @@ class Doubt:
     veto: Veto | None = None
     unreadable: bool = False
     """The reading leaves out too much to be offered."""
+    weight: Literal["always", "extra", "faint"] = "always"
+    """`extra` and `faint` are about a fact that may have been missed, which cannot undo an answer that is settled."""
+    guesses: tuple[tuple[str, Value, str], ...] = ()
+    """Facts that the words may state, each with those words, to offer as further readings."""
 
 
 @dataclass
@@ -59,7 +64,8 @@ class Turn:
         """The tokens that are part of a name, whatever else they could be."""
         self.guessed = {i for link in self.mentions for i in link.tokens if self.lexicon.index.guesses(self.tokens[i])}
         """The tokens that only the embeddings linked."""
-        bound = self.named | self._inside_lists() | self._inside_ranges()
+        bound = {index for index in self.named if self.tokens[index].mark is not Mark.WH}
+        bound |= self._inside_lists() | self._inside_ranges()
         self._segments = segment_ids(self.tokens, bound)
         self.clauses = find_clauses(self.tokens, bound, self.asks)
 
@@ -74,6 +80,17 @@ class Turn:
         queries = [step.query for step in self.conversation.question]
         names = symbols_in(queries[-1].term or queries[-1].formula or "") if queries else ()
         return self.vocabulary.kb.symbol(names[0]) if names else None
+
+    def known_value(self, symbol: Symbol) -> Value | None:
+        """The latest value that the conversation has for a symbol."""
+        known = dict(self.conversation.situation.facts)
+        for step in self.conversation.question:
+            known |= step.query.facts
+        return next((known[term] for term in reversed(known) if self.vocabulary.kb.symbol_of(term) is symbol), None)
+
+    def denied(self, link: Link) -> bool:
+        """Whether a link comes right after a negation that is no part of its name."""
+        return self.at(link.first - 1).mark is Mark.NOT and not link.concept.negative
 
     def vetoed(self, index: int, name: str) -> bool:
         return (index, name) in self.vetoes
@@ -114,7 +131,7 @@ class Turn:
     def distance(self, one: int, other: int) -> float:
         """How far apart two tokens are: small words count little, and numbers and breaks much."""
         between = self.tokens[min(one, other) + 1 : max(one, other)]
-        steps = sum(2.0 if token.number else 1.0 if token.content else 0.25 for token in between)
+        steps = sum(3.0 if token.number else 1.0 if token.content else 0.25 for token in between)
         return steps + 3 * abs(self._segments[one] - self._segments[other])
 
     def rivals(self, mention: Link) -> list[Link]:
@@ -172,6 +189,11 @@ class Turn:
                     return 0.5
         return 1.0
 
+    def may_take(self, link: Link, eager: bool = True) -> bool:
+        """Whether a number or a goal may keep a link's words from a mention that states something with them."""
+        stating = [m for m in self.mentions if m.concept.states and m.fit >= SURE and m.tokens & link.tokens]
+        return all(eager and link.worth >= each.worth - 0.25 for each in stating)
+
     def only_says_cost(self, link: Link) -> bool:
         """Whether a link rests on general words for a price that are not even the symbol's own."""
         said = {self.tokens[index].stem for index in link.tokens}
@@ -192,7 +214,7 @@ class Turn:
         return self.has(range(index), _CORRECTING | {"no"})
 
     def revises(self, index: int) -> bool:
-        """Whether a token is in a correction, a supposition or a follow-up, where a bare number replaces a known one."""
+        """Whether a token is in a correction, a supposition or a follow-up: there a number replaces a known one."""
         clause = self.clause_of(index)
         denies = any(token.mark is Mark.NOT for token in self.tokens)
         return clause.mood == "suppose" or clause.elliptical or denies or self.has(clause.span, _CORRECTING)

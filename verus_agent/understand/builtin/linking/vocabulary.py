@@ -7,8 +7,8 @@ from functools import cached_property
 
 from verus_agent.logic import KnowledgeBase, Symbol
 from verus_agent.logic.terms import spell_term
-from verus_agent.understand.builtin import thesaurus
-from verus_agent.understand.builtin.tokens import stems, tokenize
+from verus_agent.understand.builtin.linking import thesaurus
+from verus_agent.understand.builtin.linking.tokens import stems, tokenize
 from verus_agent.understand.units import DATE, kind, read_unit, unit_of
 
 SPEAKER = "You"
@@ -49,9 +49,21 @@ class Vocabulary:
     def numeric(self, symbol: Symbol) -> bool:
         return self.base(symbol.result) in ("Int", "Real", "Date")
 
+    def enumerated(self, symbol: Symbol) -> bool:
+        return symbol.result in self.elements
+
     def label(self, symbol: Symbol) -> str:
         """A symbol in plain words, for a message."""
         return self.kb.note(symbol.name).label or symbol.meaning or spaced(symbol.name)
+
+    def subject(self, symbol: Symbol) -> str:
+        """The same, where a predicate has to read as a noun."""
+        note = self.kb.note(symbol.name)
+        return (
+            f"whether {note.says or symbol.meaning or spaced(symbol.name)}"
+            if symbol.result == "Bool" and not symbol.arguments
+            else self.label(symbol)
+        )
 
     def says(self, symbol: Symbol, words: frozenset[str]) -> bool:
         """Whether a symbol's name or meaning has one of these words."""
@@ -82,10 +94,10 @@ class Vocabulary:
 
     def counts_people(self, symbol: Symbol) -> bool:
         counted = re.search(r"\b(?:number of|how many) (\w+)", symbol.meaning)
-        return any(token.person for token in tokenize(symbol.unit or (counted[1] if counted else "")))
+        return any(token.person for token in tokenize(symbol.unit or (counted[1] if counted else ""))[:1])
 
     def outcome_of(self, term: str) -> Symbol | None:
-        """The number that a comparison of a term's values is most likely about: the total, else the first it decides."""
+        """The number that a comparison of a term's values is about: the total, else the first that it decides."""
         numbers = [s for s in self.symbols if s.role == "derived" and self.numeric(s) and not s.arguments]
         rules = [rule for rule in self.kb.rules if term.partition("(")[0] in rule.symbols]
         direct = [symbol for symbol in numbers if any(symbol.name in rule.symbols for rule in rules)]
@@ -102,7 +114,8 @@ class Vocabulary:
     def totals(self) -> set[str]:
         """The derived numbers called a total, and the sums of money that others go into but that go into none."""
         numbers = [s.name for s in self.symbols if s.role != "input" and self.units.get(s.name)]
-        parts, wholes = set(), set()
+        parts: set[str] = set()
+        wholes: set[str] = set()
         for rule in self.kb.rules:
             named = [name for name in numbers if name in rule.symbols]
             # A KB declares what it derives after what that is derived from.
@@ -113,14 +126,19 @@ class Vocabulary:
         return said | (wholes - parts)
 
     @cached_property
+    def cast(self) -> list[str]:
+        """The types whose elements are people."""
+        return [name for name in self.elements if any(token.person for token in tokenize(spaced(name))[-1:])]
+
+    @cached_property
     def people(self) -> list[str]:
         """The argument types whose elements are people, or are not all named."""
         taken = {argument for symbol in self.symbols for argument in symbol.arguments}
+        unnamed = {declared.name for declared in self.kb.types if declared.open}
         return [
-            declared.name
-            for declared in self.kb.types
-            if declared.name in taken and not self.selector(declared.name) and declared.base is None
-            if declared.open or any(token.person for token in tokenize(spaced(declared.name))[-1:])
+            name
+            for name in self.elements
+            if name in taken and name in {*self.cast, *unnamed} and not self.selector(name)
         ]
 
     def permission(self, about: set[str]) -> Symbol | None:
@@ -133,12 +151,24 @@ class Vocabulary:
         ]
         return found[0] if len(found) == 1 else None
 
+    def bearing_on(self, names: set[str]) -> list[Symbol]:
+        """The inputs that the rules for some outcomes use; every input, for anything but outcomes."""
+        asked = [symbol for symbol in self.symbols if symbol.name in names]
+        inputs = [symbol for symbol in self.symbols if symbol.role == "input"]
+        if not asked or any(symbol.role != "derived" for symbol in asked):
+            return inputs
+        deciding = set[str]().union(*map(self._deciding, asked))
+        return [symbol for symbol in inputs if symbol.name in deciding]
+
     def _deciding(self, symbol: Symbol) -> set[str]:
-        """The symbols in an outcome's rules, and in those of the outcomes declared before it that they name."""
+        """The symbols in the rules that define an outcome, and so on down."""
         found = {symbol.name}
-        for each in reversed(self.symbols[: self.symbols.index(symbol) + 1]):
-            if each.name in found and each.role == "derived":
-                found.update(name for rule in self.kb.rules if each.name in rule.symbols for name in rule.symbols)
+        derived = [each.name for each in self.symbols if each.role == "derived"]
+        for name in reversed(derived[: derived.index(symbol.name) + 1]):
+            later = set(derived[derived.index(name) + 1 :])
+            rules = [rule for rule in self.kb.rules if name in rule.symbols and name in found]
+            defining = [rule for rule in rules if later.isdisjoint(rule.symbols)]
+            found.update(each for rule in defining or rules for each in rule.symbols)
         return found
 
     def _permits(self, symbol: Symbol) -> bool:

@@ -5,12 +5,12 @@ from itertools import product
 
 from verus_agent.logic import Symbol
 from verus_agent.logic.terms import spell_value, split_term
-from verus_agent.understand.builtin import english
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.links import SURE, Link
-from verus_agent.understand.builtin.tokens import tokenize
-from verus_agent.understand.builtin.turn import Turn
-from verus_agent.understand.builtin.vocabulary import SPEAKER, spaced
+from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.links import SURE, Link
+from verus_agent.understand.builtin.linking.tokens import tokenize
+from verus_agent.understand.builtin.linking.turn import Turn
+from verus_agent.understand.builtin.linking.vocabulary import SPEAKER, spaced
 
 MAX_BINDINGS = 50
 
@@ -25,6 +25,10 @@ class Binding:
     either: bool = False
     place: int | None = None
     """The token of the element that sets this binding apart from its siblings."""
+
+    @property
+    def label(self) -> str:
+        return ", ".join(spaced(argument.strip("'")) for argument in self.arguments)
 
     def term(self, symbol: Symbol) -> str:
         return f"{symbol.name}({', '.join(self.arguments)})"

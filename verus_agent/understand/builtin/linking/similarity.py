@@ -3,18 +3,17 @@
 import json
 from collections import defaultdict
 from functools import cache, cached_property
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from verus_agent import resources
 from verus_agent.models.classifier import embed
-from verus_agent.understand.builtin import english, thesaurus
-from verus_agent.understand.builtin.tokens import Token, stem, stems
+from verus_agent.understand.builtin.linking import english, thesaurus
+from verus_agent.understand.builtin.linking.tokens import Token, stem, stems
 
 MAX_EMBEDDED_WORDS = 1500
 
@@ -112,7 +111,7 @@ class WordIndex:
         found: dict[str, float] = defaultdict(float)
         for index in np.flatnonzero(cosines >= LEAST_COSINE):
             word, cosine = self._own[index], float(cosines[index])
-            shared = len(commonprefix([word, token.word]))
+            shared = Prefix.similarity(word, token.word)
             if shared >= 4 and shared >= min(len(stem(word)), len(token.stem)) - 1:
                 found[stem(word)] = DERIVED
             elif not known and cosine >= cosines.max() - COSINE_MARGIN:

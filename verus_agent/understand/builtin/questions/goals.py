@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from verus_agent.logic import Symbol
-from verus_agent.understand.builtin import english, thesaurus
-from verus_agent.understand.builtin.arguments import Binding, bind
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.links import SURE, Link
-from verus_agent.understand.builtin.tokens import stems
-from verus_agent.understand.builtin.turn import Doubt, Turn
+from verus_agent.understand.builtin.facts.arguments import Binding, bind
+from verus_agent.understand.builtin.linking import english, thesaurus
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.links import SURE, Link
+from verus_agent.understand.builtin.linking.tokens import stems
+from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 from verus_agent.understand.units import DATE, kind, match_unit
 
 ENOUGH = 0.4
@@ -21,6 +21,10 @@ _MEASURES = {measure: stems(words) for measure, words in thesaurus.MEASURES.item
 _CHOOSING = english.words("which options choices kind kinds type types sort where when who")
 _LASTING = english.words("take takes last lasts wait until")
 _COST, _GAIN = stems(thesaurus.COST), stems(thesaurus.GAIN)
+
+
+def has_value(symbol: Symbol) -> bool:
+    return symbol.result != "Bool"
 
 
 @dataclass(frozen=True)
@@ -60,24 +64,33 @@ class GoalFinder:
             return Goal(best.symbol, best.bindings, best.tokens, best.evidence, (doubt,))
         return best
 
+    @property
+    def _words(self) -> list[int]:
+        return [index for index in self.span if self.turn.tokens[index].mark not in english.BREAKS] or list(self.span)
+
     def _goal(self, symbol: Symbol) -> Goal:
         namings = sorted(self._namings(symbol), key=lambda pair: -pair[0])
-        evidence, tokens, place = 0.0, frozenset[int](), self.span[-1]
+        evidence, tokens, place = 0.0, frozenset[int](), self._words[-1]
         counted = frozenset[int]()
         for strength, link in namings:
             if not link.tokens & counted:
                 evidence += strength * (0.3 if counted else 1)
                 place = place if counted else link.first
                 counted |= link.tokens
-                tokens |= link.tokens if self._owns(link, first=not tokens) else frozenset()
+                tokens |= link.tokens if self.turn.may_take(link, eager=not tokens) else frozenset()
         hint, hinting = self._measure(symbol)
-        referred = 0.45 * (self.turn.last_goal is symbol and self._refers_back())
-        referred += 0.45 * (symbol.result in self.turn.vocabulary.elements and self._only_choice(symbol))
-        if evidence + hint + referred < ENOUGH:
+        evidence += hint + self._implied(symbol)
+        if evidence < ENOUGH:
             return Goal(symbol, (), tokens, 0.0)
         bindings = tuple(bind(self.turn, symbol, place, without=self.taken))
-        tokens = tokens.union(hinting, *(binding.tokens for binding in bindings))
-        return Goal(symbol, bindings, tokens, evidence + hint + referred)
+        return Goal(symbol, bindings, tokens.union(hinting, *(binding.tokens for binding in bindings)), evidence)
+
+    def _implied(self, symbol: Symbol) -> float:
+        """The evidence for a symbol that goes unnamed: the last one asked about, or the only choice there is."""
+        score = 0.45 * (self.turn.last_goal is symbol and self._refers_back())
+        if self.turn.vocabulary.enumerated(symbol):
+            score += 0.45 * self._only_choice(symbol) + 0.2 * self.turn.has(self.span, {"options", "choices"})
+        return score
 
     def _namings(self, symbol: Symbol) -> Iterator[tuple[float, Link]]:
         turn = self.turn
@@ -95,50 +108,44 @@ class GoalFinder:
                 strength *= 0.6
             if turn.at(link.first - 1).word in ("which", "what", "how many", "how much") and link.fit >= SURE:
                 strength += 0.4
-            if self._beside_its_value(symbol, link):
+            if turn.denied(link) or self._beside_its_value(symbol, link):
                 strength *= 0.4
             yield strength, link
-
-    def _owns(self, link: Link, first: bool) -> bool:
-        """Whether a goal may keep a link's words from the claims, which need those that state something."""
-        stating = [m for m in self.turn.mentions if m.concept.states and m.fit >= SURE and m.tokens & link.tokens]
-        return all(first and link.worth >= each.worth - 0.2 for each in stating)
-
-    def _exact(self, symbol: Symbol) -> set[int]:
-        return {index for _, link in self._namings(symbol) for index in link.tokens}
 
     def _beside_its_value(self, symbol: Symbol, link: Link) -> bool:
         values = (m for m in self.turn.mentions if m.concept.element and m.concept.type == symbol.result)
         return any(value.last + 1 == link.first or link.last + 1 == value.first for value in values)
 
     def _measure(self, symbol: Symbol) -> tuple[float, set[int]]:
-        """What the words say of the unit: "how many hours", "how far", "cheapest"."""
+        """What the words say of the unit, and which words: "how many hours", "how far", "cheapest"."""
         turn, unit = self.turn, self.turn.vocabulary.units.get(symbol.name)
-        score, tokens = 0.0, set()
-        for index in self.span:
-            token = turn.tokens[index]
-            if index in self.taken or token.number:
-                continue
-            counted = turn.at(index - 1).word in ("how many", "in", "of", "what") or turn.at(index - 1).superlative
+        free = [index for index in self.span if index not in self.taken and not turn.tokens[index].number]
+        for index in free:
+            token, before = turn.tokens[index], turn.at(index - 1)
+            counted = before.word in ("how many", "in", "of", "what") or before.superlative
             if counted and len(token.word) > 1 and token.word != "day" and (said := match_unit(turn.text, token.start)):
                 if unit and kind(said[0]) == kind(unit):
                     spelled = {each for each in self.span if token.start <= turn.tokens[each].start < said[1]}
                     return (0.6 if unit.partition("/")[0] == said[0] else 0.45), spelled
-                if turn.at(index - 1).word == "how many" and index not in turn.named:
+                if before.word == "how many" and index not in turn.named:
                     return -0.6, set()
-            measures = {measure for measure, words in _MEASURES.items() if token.stem in words}
-            fits = kind(unit) in measures or (unit == DATE and token.word == "when")
-            if fits and not (turn.vocabulary.is_age(symbol) or self._other_way(token.stem, symbol)):
-                sure = 0.3 if token.word == "when" and unit != DATE else 0.42
-                score, tokens = sure + 0.3 * (kind(unit) == "time" and turn.has(self.span, _LASTING)), {index}
-            elif (
-                token.word == "how much"
-                and kind(unit) == "money"
-                and symbol.role != "input"
-                and not turn.at(index + 1).content
-            ):
-                score = max(score, 0.42 if self._says_no_more() else 0.1)
-        return score, tokens
+        score, index = max(((self._suggests(index, symbol), index) for index in free), default=(0.0, 0))
+        return score, {index} if score and turn.tokens[index].mark is not Mark.WH else set()
+
+    def _suggests(self, index: int, symbol: Symbol) -> float:
+        """How strongly one word points to what a symbol measures."""
+        turn, token = self.turn, self.turn.tokens[index]
+        measure = kind(turn.vocabulary.units.get(symbol.name))
+        if token.word == "how much":
+            priced = measure == "money" and symbol.role != "input" and not turn.at(index + 1).content
+            return priced * (0.42 if self._says_no_more() else 0.1)
+        if token.word == "when" and measure == DATE:
+            return 0.42
+        if token.stem not in _MEASURES.get(measure or "", ()):
+            return 0.0
+        if turn.vocabulary.is_age(symbol) or self._other_way(token.stem, symbol):
+            return 0.0
+        return (0.3 if token.word == "when" else 0.42) + 0.3 * (measure == "time" and turn.has(self.span, _LASTING))
 
     def _other_way(self, said: str, symbol: Symbol) -> bool:
         """Whether a word for money spent meets a symbol for money gained, or the reverse."""
@@ -169,15 +176,14 @@ class GoalFinder:
 
     def _prior(self, goal: Goal) -> float:
         turn, symbol = self.turn, goal.symbol
-        words = [index for index in self.span if turn.tokens[index].mark is not Mark.STOP] or list(self.span)
-        score = 0.4 * turn.likeness(words, symbol) + 0.08 * (turn.last_goal is symbol)
-        score += (0.15 if goal.tokens & self._exact(symbol) else 0.3) * (symbol.name in turn.vocabulary.totals)
+        score = 0.4 * turn.likeness(self._words, symbol) + 0.08 * (turn.last_goal is symbol)
+        score += (0.15 if any(self._namings(symbol)) else 0.3) * (symbol.name in turn.vocabulary.totals)
         kinds = {
             link.concept.name
             for link in turn.links
             if link.first in turn.clause_of(self.span.start).span and link.concept.type and link.fit > 0.8
         }
-        score += 0.45 * bool(kinds & set(symbol.arguments) and goal.bindings[0].free)
+        score += 0.75 * bool(kinds & set(symbol.arguments) and goal.bindings[0].free)
         if symbol.role == "derived":
             score += 0.1 if self.varying and not turn.has(self.span, english.RECEIVING) else 0.25
         elif symbol.role == "input" and not self.varying:
@@ -187,5 +193,5 @@ class GoalFinder:
         if symbol.result in turn.vocabulary.elements and turn.has(self.span, _CHOOSING):
             score += 0.35
         if symbol.arguments:
-            score += 0.3 if goal.bindings[0].tokens else -0.3 if goal.bindings[0].free else -0.15
+            score += 0.3 if goal.bindings[0].tokens else -0.6 if goal.bindings[0].free else -0.15
         return score

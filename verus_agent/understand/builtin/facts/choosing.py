@@ -1,10 +1,10 @@
 """Decides which predicate or element a mention states, and whether that is beyond doubt."""
 
 from verus_agent.logic import Symbol
-from verus_agent.understand.builtin import english
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.links import SURE, TELLING, Link
-from verus_agent.understand.builtin.turn import Doubt, Turn
+from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.links import SURE, TELLING, Link
+from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 
 MARGIN = 0.1
 WHOLE = 0.7
@@ -18,7 +18,7 @@ def choose(turn: Turn, mention: Link) -> tuple[Link | None, tuple[Doubt, ...]]:
     if not scored or scored[0][1].fit < max(link.fit for link in rivals) - 2 * MARGIN:
         return None, ()
     score, best = scored[0]
-    if turn.clause_of(best.first).mood == "state" and _better_an_input(turn, best, rivals):
+    if _only_brushed(turn, best, rivals):
         return None, ()
     tied = len(scored) > 1 and score - scored[1][0] < MARGIN
     said, veto = turn.quote(best.tokens), (best.first, best.concept.name)
@@ -53,14 +53,15 @@ def _preference(turn: Turn, link: Link) -> float:
     return link.fit + 0.15 * fitting + 0.3 * (turn.awaited in carriers) + 0.3 * near
 
 
-def _better_an_input(turn: Turn, link: Link, rivals: list[Link]) -> bool:
-    """Whether a statement only brushes an outcome: by a synonym, or in words that fit an input as well."""
-    concept = link.concept
+def _only_brushed(turn: Turn, link: Link, rivals: list[Link]) -> bool:
+    """Whether words only brush an outcome: they name a person, or a statement's words fit an input as well."""
+    concept, stating = link.concept, turn.clause_of(link.first).mood == "state"
+    someone = len(link.tokens) == 1 and turn.tokens[link.first].person
     if concept.symbol:
-        return not concept.input and any(each.concept.input and each.fit >= link.fit - 2 * MARGIN for each in rivals)
-    carriers = turn.vocabulary.giving(concept.type or "")
-    relative = turn.tokens[link.first].person and turn.at(link.first - 1).word in english.OWNING
-    return relative and bool(carriers) and all(each.role == "derived" for each in carriers)
+        rivalled = any(each.concept.input and each.fit >= link.fit - 2 * MARGIN for each in rivals)
+        return not concept.input and ((someone and link.fit < 1) or (stating and rivalled))
+    roles = {symbol.role for symbol in turn.vocabulary.giving(concept.type or "")}
+    return stating and someone and turn.at(link.first - 1).word in english.OWNING and roles == {"derived"}
 
 
 def _only_outcome(turn: Turn, link: Link) -> bool:
@@ -74,13 +75,15 @@ def _may_deny(turn: Turn, link: Link) -> bool:
     """Whether words that name an input may as well deny it. Embeddings, for one, put opposites side by side."""
     if not (link.concept.element or link.concept.input):
         return False
-    before = (index for index in turn.segment(link.first) if link.first - 3 <= index < link.first)
-    if turn.has((index for index in before if index not in turn.named), english.UNDOING):
+    near = (index for index in turn.segment(link.first) if link.first - 3 <= index <= link.last + 2)
+    if turn.has((index for index in near if index not in turn.named), english.UNDOING):
         return True
     if link.concept.element:
         return False
     lead, after = turn.at(link.first - 1), link.last + 1
-    described = lead.word in english.OWNING and turn.at(after).word in english.BE and turn.at(after + 1).lexical
+    described = (
+        lead.word in english.OWNING and turn.at(after).word in english.BE - {"'s"} and turn.at(after + 1).lexical
+    )
     noun = lead.mark is Mark.ARTICLE or lead.word in ("of", "no") or turn.tokens[link.last].word.endswith("s")
     stating = turn.clause_of(link.first).mood == "state"
     return (described and stating and after + 1 not in turn.named) or (link.tokens <= turn.guessed and not noun)

@@ -1,50 +1,20 @@
-"""The atomic statements of a clause: which term, which value, and which words say so."""
+"""Turns the placed numbers and the mentions of a stretch of words into Claims."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from verus_agent.logic import Symbol, Value
-from verus_agent.logic.terms import spell_fact, spell_value, split_term
-from verus_agent.understand.builtin import english
-from verus_agent.understand.builtin.arguments import Binding, bind, element_lists
-from verus_agent.understand.builtin.choosing import MARGIN, WHOLE, choose, support
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.links import SURE, Link
-from verus_agent.understand.builtin.placing import Placement
-from verus_agent.understand.builtin.turn import Doubt, Turn
+from verus_agent.logic import Symbol
+from verus_agent.logic.terms import spell_value
+from verus_agent.understand.builtin.facts.arguments import Binding, bind, element_lists
+from verus_agent.understand.builtin.facts.choosing import MARGIN, WHOLE, choose, support
+from verus_agent.understand.builtin.facts.claims import Claim
+from verus_agent.understand.builtin.facts.placing import Placement
+from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.links import SURE, Link
+from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 
 _WISHES = english.words("want wanted like love hope hoping wish apply applying looking trying need interested")
-
-
-@dataclass(frozen=True)
-class Claim:
-    symbol: Symbol
-    binding: Binding
-    value: Value
-    place: int
-    """The token that it hangs on."""
-    tokens: frozenset[int]
-    sign: str = "="
-    either: bool = False
-    """It is an alternative to the claim before it."""
-    doubts: tuple[Doubt, ...] = ()
-    other: str | None = None
-    """A term that stands in place of the value."""
-
-    @property
-    def term(self) -> str:
-        return self.binding.term(self.symbol)
-
-    @property
-    def plain(self) -> bool:
-        """Whether it can stand as a fact, rather than as a condition."""
-        return self.sign == "=" and not (self.other or self.binding.free) and split_term(self.term) is not None
-
-    @property
-    def formula(self) -> str:
-        if isinstance(self.value, bool) and not self.other:
-            return spell_fact(self.term, self.value)
-        return f"{self.term} {self.sign} {self.other or spell_value(self.value)}"
 
 
 @dataclass
@@ -59,7 +29,6 @@ class ClaimReader:
 
     def read(self, placements: list[Placement]) -> list[Claim]:
         self.taken = set(self.taken)
-        self._stating = self.turn.clause_of(self.span.start).mood == "state"
         claims = self._keep(claim for placement in placements for claim in self._numbers(placement))
         for mention in self._open_mentions():
             link, doubts = choose(self.turn, mention)
@@ -78,7 +47,24 @@ class ClaimReader:
         # A doubtful word for a term is no loss where a sure one gives its value.
         sure = {claim.term for claim in claims if not claim.doubts}
         faint = [c for c in claims if c.doubts and c.term in sure and isinstance(c.value, bool | str) and not c.either]
-        return sorted((claim for claim in claims if claim not in faint), key=lambda claim: claim.place)
+        return self._merged(sorted((claim for claim in claims if claim not in faint), key=lambda claim: claim.place))
+
+    def _merged(self, claims: list[Claim]) -> list[Claim]:
+        """Two words for one predicate make one claim, so that one negation reaches both."""
+        merged: list[Claim] = []
+        for claim in claims:
+            last = merged[-1] if merged else None
+            if (
+                last
+                and last.term == claim.term
+                and isinstance(claim.value, bool)
+                and self.turn.together(last.place, claim.place)
+            ):
+                value = last.value and claim.value
+                merged[-1] = replace(claim, value=value, tokens=last.tokens | claim.tokens, either=last.either)
+            else:
+                merged.append(claim)
+        return merged
 
     def _keep(self, claims: Iterator[Claim]) -> list[Claim]:
         kept = list(claims)
@@ -98,15 +84,21 @@ class ClaimReader:
 
     def _numbers(self, placement: Placement) -> Iterator[Claim]:
         amount, link = placement.amount, placement.link
-        tokens = amount.tokens | (link.tokens if link and self.turn.standing(link) == 1 else frozenset())
+        tokens = amount.tokens | (link.tokens if link and self.turn.may_take(link) else frozenset())
         for (sign, _), value in zip(amount.bounds, placement.values, strict=True):
             claim = Claim(placement.symbol, Binding(), value, amount.place, tokens, sign, doubts=placement.doubts)
             yield from self._bound(claim)
 
     def _predicate(self, link: Link, symbol: Symbol, doubts: tuple[Doubt, ...]) -> Iterator[Claim]:
-        if self._stating and symbol.role != "input" and not self._asserts(link):
+        if self.turn.clause_of(link.first).mood == "state" and symbol.role != "input" and not self._asserts(link):
             return
-        yield from self._bound(Claim(symbol, Binding(), not link.opposite, link.last, link.tokens, doubts=doubts))
+        turn = self.turn
+        quantified = turn.has(turn.segment(link.first), english.EVERY | english.ANY | english.NOBODY)
+        common = not quantified and not any(turn.tokens[index].content for index in link.tokens)
+        for claim in self._bound(Claim(symbol, Binding(), not link.opposite, link.last, link.tokens, doubts=doubts)):
+            # A verb as common as "get" names its predicate only when something is said to be got.
+            if not (common and set(claim.binding.free.values()) - {self.free}):
+                yield claim
 
     def _asserts(self, link: Link) -> bool:
         """Whether words for an outcome say that it holds, rather than wish for it or merely name it."""
@@ -144,6 +136,8 @@ class ClaimReader:
         missing = set(bindings[0].free.values()) - {self.free}
         if missing and symbol.role == "table":
             return -1.0
+        if self._grades_something_else(symbol, link):
+            return -1.0
         before = self.turn.at(link.first - 1 - (self.turn.at(link.first - 1).mark is Mark.ARTICLE))
         directed = before.word in ("from", "to") and self.turn.vocabulary.says(symbol, english.ENDS[before.word])
         asked_about = self.free in bindings[0].free.values()
@@ -151,8 +145,16 @@ class ClaimReader:
         prior += 0.15 * bool(bindings[0].tokens) - 0.1 * (symbol.role == "table")
         return 0.3 + support(self.turn, symbol, link) + 0.5 * directed + prior - 0.2 * bool(missing)
 
+    def _grades_something_else(self, symbol: Symbol, link: Link) -> bool:
+        """Whether "high" or "low" is said of some other thing than the symbol that has such a value."""
+        turn = self.turn
+        if not all(turn.tokens[index].word in english.DEGREES for index in link.tokens):
+            return False
+        others = [i for i in turn.segment(link.first) if i not in link.tokens and turn.tokens[i].content]
+        return bool(others) and support(turn, symbol, link) < 0.15 and turn.awaited is not symbol
+
     def _whole_sets(self) -> Iterator[Claim]:
-        """ "All the Xs" and "no Xs", for the predicate that picks some of a type."""
+        """A claim for each element in "all the Xs" and "no Xs", of the predicate that picks some of them."""
         turn, vocabulary = self.turn, self.turn.vocabulary
         for link in turn.links:
             kind = link.concept.type
@@ -162,7 +164,7 @@ class ClaimReader:
             sets = [each for each in vocabulary.sets_of(kind) if len(each.arguments) == 1]
             denied = turn.at(at).mark is Mark.NOT or (turn.at(at).word == "any" and turn.has(range(at), {"not"}))
             if len(sets) == 1 and not link.tokens & self.taken and (denied or turn.at(at).word == "all"):
-                if kind in vocabulary.people or vocabulary.giving(kind) or turn.at(link.last + 1).lexical:
+                if kind in vocabulary.people or vocabulary.giving(kind) or link.last + 1 in turn.named:
                     continue
                 for element in vocabulary.elements[kind]:
                     yield Claim(sets[0], Binding((spell_value(element),)), True, link.last, link.tokens)

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from verus_agent.understand.builtin.english import BREAKS, Mark
-from verus_agent.understand.builtin.lexicon import NAME, Concept, Lexicon, Phrase, Word
-from verus_agent.understand.builtin.similarity import SAME_STEM, Match
-from verus_agent.understand.builtin.tokens import Token, adjective
+from verus_agent.understand.builtin.linking.english import BREAKS, Mark
+from verus_agent.understand.builtin.linking.lexicon import NAME, Concept, Lexicon, Phrase, Word
+from verus_agent.understand.builtin.linking.similarity import SAME_STEM, Match
+from verus_agent.understand.builtin.linking.tokens import Token, adjective
 
 SURE = 0.42
 """A link that fits this well is acted on."""
@@ -51,8 +51,17 @@ def find_links(tokens: Sequence[Token], lexicon: Lexicon) -> list[Link]:
     for index, token in enumerate(tokens):
         if _names_by_itself(tokens, index):
             matches[index] = {token.stem: Match(1.0)}
+        following = tokens[min(index + 1, len(tokens) - 1)]
+        if token.word == "how much" and not following.lexical:
+            matches[index] = {"cost": Match(0.8)}
+        elif token.stem == "make" and following.number:
+            matches[index] = lexicon.index.matches(replace(token, word="earn"))
         for concept in dict.fromkeys(c for each in matches[index] for c in lexicon.holders.get(each, ())):
-            if token.lexical or any(len(phrase.words) == 1 for phrase in concept.phrases if concept.element):
+            if (
+                token.lexical
+                or token.mark is Mark.WH
+                or any(len(phrase.words) == 1 for phrase in concept.phrases if concept.element)
+            ):
                 hits[concept].append(index)
     scorer = _Scorer(tokens, matches)
     links = (scorer.link(concept, run, found) for concept, found in hits.items() for run in _runs(tokens, found))
@@ -95,53 +104,64 @@ class _Scorer:
     matches: Sequence[dict[str, Match]]
 
     def link(self, concept: Concept, run: list[int], found: list[int]) -> Link | None:
+        """The link of a run of words to the phrase that suits it best."""
+        if all(self.tokens[index].mark is Mark.WH for index in run):
+            return None
         around = [index for index in found if index not in run and self._near(index, run[0])]
-        fits = [self._fit(concept, phrase, run, around) for phrase in concept.phrases]
-        fit, attached, opposite = max(fits, key=lambda each: (each[0], len(each[1])))
-        if fit < 0.7 and not attached and not concept.element and not any(self.tokens[i].content for i in run):
-            fit *= 0.6
-        if not concept.states and self._in_name(concept, run):
-            fit = max(fit, SURE + 0.03)
-        said: dict[str, float] = {}
-        for index in run:
-            strength, each = max(
-                (self._strength(index, word, concept.states) * (1 if phrase.trust >= NAME else 0.7), word.token.stem)
-                for phrase in concept.phrases
-                for word in phrase.words
-            )
-            said[each] = max(said.get(each, 0), strength * (1 if self.tokens[index].content else 0.8))
-        size = sum(said.values()) + 0.6 * len(attached)
-        worth = size * (0.4 + 0.6 * fit) + JOINED_BONUS * (len(said) - 1) * fit + 0.01 * concept.element
-        return Link(concept, frozenset([*run, *attached]), fit, worth, opposite)
+        links = [link for phrase in concept.phrases if (link := self._to_phrase(concept, phrase, run, around))]
+        return max(links, key=lambda link: (link.fit, link.worth), default=None)
 
-    def _in_name(self, concept: Concept, run: list[int]) -> bool:
-        """Whether a content word is the last of a symbol's name, which people often use alone."""
-        words = concept.phrases[0].words if concept.symbol else ()
-        return bool(words) and any(self.tokens[i].content and self.tokens[i].stem == words[-1].token.stem for i in run)
-
-    def _fit(self, concept: Concept, phrase: Phrase, run: list[int], around: list[int]) -> tuple[float, set[int], bool]:
-        """How much of a phrase is there, the small words that belong to it, and whether it is denied."""
-        scores = [0.0] * len(phrase.words)
+    def _to_phrase(self, concept: Concept, phrase: Phrase, run: list[int], around: list[int]) -> Link | None:
+        pairs = self._pairs(concept, phrase, run)
+        if pairs is None:
+            return None
+        scores = [
+            ELSEWHERE * max((self._strength(index, word, concept.states) for index in around), default=0.0)
+            for word in phrase.words
+        ]
         attached: set[int] = set()
-        opposite, anchored = False, False
-        for place, word in enumerate(phrase.words):
-            strength, index = max((self._strength(index, word, concept.states), index) for index in run)
-            if strength:
-                anchored = True
-                scores[place] = strength
-                if word.token.content or not opposite:
-                    opposite = word.negated != self.matches[index][word.token.stem].opposite
-                for small, at in self._small_words(concept, phrase, place, index):
-                    scores[small] = 1.0
-                    attached |= {at} if phrase.words[small].weight or self.tokens[at].mark is Mark.NOT else set()
-            elif around and not scores[place]:
-                scores[place] = ELSEWHERE * max(self._strength(index, word, concept.states) for index in around)
-        anchored &= phrase.trust <= NAME or all(scores)
-        if concept.element:
-            anchored &= all(any(self._strength(index, word, True) for word in phrase.words) for index in run)
+        size, opposite = 0.0, False
+        for place, (strength, index) in pairs.items():
+            word, token = phrase.words[place], self.tokens[index]
+            scores[place] = strength
+            size += strength * (0.4 if token.person and len(pairs) > 1 else 1 if token.content else 0.8)
+            if word.token.content or not opposite:
+                opposite = word.negated != self.matches[index][word.token.stem].opposite
+            for small, at in self._small_words(concept, phrase, place, index):
+                scores[small] = 1.0
+                attached |= {at} if phrase.words[small].weight or self.tokens[at].mark is Mark.NOT else set()
+        fit = self._fit(concept, phrase, scores, run, bool(attached))
+        size = size * (1 if phrase.trust >= NAME else 0.75) + 0.6 * len(attached)
+        worth = size * (0.4 + 0.6 * fit) + JOINED_BONUS * (len(pairs) - 1) * fit + 0.05 * concept.element
+        own = {word.token.word for word in phrase.words} | {"a", "an", "the", "'s"}
+        broken = any(self.tokens[i].word not in own for i in range(run[0], run[-1]) if i not in run)
+        return Link(concept, frozenset([*run, *attached]), fit, worth * (0.72 if broken else 1), opposite)
+
+    def _pairs(self, concept: Concept, phrase: Phrase, run: list[int]) -> dict[int, tuple[float, int]] | None:
+        """For each word of the run, its own word of the phrase and how well they match; None if one has none."""
+        pairs: dict[int, tuple[float, int]] = {}
+        for index in run:
+            free = (each for each in enumerate(phrase.words) if each[0] not in pairs)
+            strength, place = max(((self._strength(index, w, concept.states), at) for at, w in free), default=(0, 0))
+            if not strength:
+                return None
+            pairs[place] = strength, index
+        return pairs
+
+    def _fit(self, concept: Concept, phrase: Phrase, scores: list[float], run: list[int], attached: bool) -> float:
         total = sum(word.weight for word in phrase.words)
-        covered = sum(score * word.weight for score, word in zip(scores, phrase.words, strict=True))
-        return (phrase.trust * covered / total if anchored and total else 0.0), attached, opposite
+        share = sum(score * word.weight for score, word in zip(scores, phrase.words, strict=True)) / (total or 1)
+        whole = all(score > ELSEWHERE for score, word in zip(scores, phrase.words, strict=True) if word.weight)
+        if phrase.trust > NAME and not whole:
+            return 0.0
+        # Part of a name still names the thing; part of an idiom for it seldom does.
+        fit = phrase.trust * (share**2 if phrase.idiom and not whole else share)
+        said = [self.tokens[index] for index in run]
+        if fit < 0.7 and not (attached or concept.element or any(t.content or t.stem == "make" for t in said)):
+            return 0.6 * fit
+        head = concept.phrases[0].words[-1].token.stem
+        named = concept.symbol and not concept.states and any(t.content and t.stem == head for t in said)
+        return max(fit, SURE + 0.03) if named and phrase is concept.phrases[0] else fit
 
     def _small_words(self, concept: Concept, phrase: Phrase, place: int, index: int) -> Iterator[tuple[int, int]]:
         """The grammar words and numbers next to a word of the phrase that also stand next to it in the turn."""

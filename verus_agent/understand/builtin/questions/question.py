@@ -7,18 +7,30 @@ from functools import cached_property
 from typing import Any
 
 from verus_agent.logic import Query, Step, Symbol
-from verus_agent.understand.builtin import english
-from verus_agent.understand.builtin.arguments import Binding
-from verus_agent.understand.builtin.claims import Claim, ClaimReader
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.formulas import tokens_of
-from verus_agent.understand.builtin.goals import Goal, GoalFinder
-from verus_agent.understand.builtin.links import SURE
-from verus_agent.understand.builtin.placing import Placement, place_numbers
-from verus_agent.understand.builtin.polarity import with_polarity
-from verus_agent.understand.builtin.turn import Doubt, Turn
+from verus_agent.understand.builtin.facts.arguments import Binding
+from verus_agent.understand.builtin.facts.claim_reader import ClaimReader
+from verus_agent.understand.builtin.facts.claims import Claim
+from verus_agent.understand.builtin.facts.formulas import tokens_of
+from verus_agent.understand.builtin.facts.placing import Placement, place_numbers
+from verus_agent.understand.builtin.facts.polarity import with_polarity
+from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.links import SURE
+from verus_agent.understand.builtin.linking.turn import Doubt, Turn
+from verus_agent.understand.builtin.questions.goals import Goal, GoalFinder
 
-_NOT_A_QUANTIFIER = english.words("way chance situation case scenario circumstances idea other more")
+ABOUT_WHOM = Doubt("Who or what is that about?", unreadable=True)
+
+_OPENING = r"^(?:(?:and|so|but|then|ok|okay|now|also|well|,) )*"
+_REQUEST = (
+    r"(?:can|could|would|will|do) you (?:please )?"
+    r"(?:show|give|tell|list|find|work|calculate|compare|explain|know|suggest|figure|check)"
+)
+_VERB = r"(?:am|is|are|was|were|do|does|did|have|has|can|could|will|would|shall|should|may|might|must|any)\b"
+_GENERIC = re.compile(
+    r"\bin general\b|\bif an? |^(?:can|could|does|is|must|would) an? #|\b(?:any|some)(?:one|body)\b"
+    r"|\bany (?!way|chance|situation|case|scenario)(?:\w+ ){1,2}(?:can|could|who|that|ever)\b"
+)
 
 
 @dataclass
@@ -82,11 +94,7 @@ class Stretch:
         """Whether it asks for yes or no."""
         if self.wh is not None:
             return False
-        opening = r"(?:(?:and|so|but|then|ok|okay|now|also|well|,) )*"
-        request = self.says(rf"^{opening}(?:can|could|would|will|do) you (?:please )?(?:show|give|tell|list|find|work|"
-                            r"calculate|compare|explain|know|suggest|figure|check)")  # fmt: skip
-        verb = r"(?:am|is|are|was|were|do|does|did|have|has|can|could|will|would|shall|should|may|might|must|any)\b"
-        return self.says(r"\b(?:whether|if)\b") or (not request and self.says(rf"^{opening}{verb}"))
+        return self.says(r"\b(?:whether|if)\b") or (self.says(_OPENING + _VERB) and not self.says(_OPENING + _REQUEST))
 
     @cached_property
     def general(self) -> bool:
@@ -96,12 +104,9 @@ class Stretch:
         words = [index for clause in turn.clauses if clause.sentence == sentence for index in clause.span]
         if turn.has(words, english.SELF - {"me", "us"}):
             return False
-        quantifiers = (i for i in words if turn.tokens[i].word in english.EVERY | english.ANY and i not in turn.named)
-        generic = re.search(r"\bin general\b|\bif an? |\b(?:can|could|does|is|must|would) an? #", turn.grammar(words))
-        generic = generic or any(turn.at(i).word in ("a", "an") and turn.at(i + 1).person for i in words[:3])
-        return bool(generic) or any(
-            turn.at(index + 1).word not in _NOT_A_QUANTIFIER and not self._in_a_meaning(index) for index in quantifiers
-        )
+        every = (i for i in words if turn.tokens[i].word in english.EVERY and i not in turn.named)
+        someone = any(turn.at(index).word in ("a", "an") and turn.at(index + 1).person for index in words[:3])
+        return someone or bool(_GENERIC.search(turn.grammar(words))) or not all(map(self._in_a_meaning, every))
 
     def says(self, pattern: str) -> bool:
         return re.search(pattern, self.words) is not None
@@ -134,9 +139,7 @@ class Stretch:
         turn = self.turn
         start = self.span.start if self.wh is None else self.wh
         if turn.tokens[start].word in ("who", "whom"):
-            taken = {name for symbol in turn.vocabulary.symbols for name in symbol.arguments}
-            people = turn.vocabulary.people or [name for name in turn.vocabulary.elements if {name} == taken]
-            return (people[0], frozenset()) if people else None
+            return (turn.vocabulary.people[0], frozenset()) if turn.vocabulary.people else None
         return self.type_after(start)
 
     def type_after(self, start: int) -> tuple[str, frozenset[int]] | None:
@@ -155,7 +158,7 @@ class Stretch:
         return None
 
     def permission(self, claims: Sequence[Claim], goal: Symbol | None = None) -> list[Claim]:
-        """ "Can I X" means "is X allowed" where the KB has a symbol for being allowed. That claim, or none."""
+        """The claim that the case is allowed, which "can I" implies where the KB has a symbol for that."""
         if any(claim.symbol.role == "derived" for claim in claims) or (goal and goal.role != "input"):
             return []
         about = {goal.name} if goal else {claim.symbol.name for claim in claims}

@@ -48,9 +48,11 @@ _MARKED = {
     Mark.SUPPOSE: """what_if suppose supposing assume assuming imagine pretend let_us_say hypothetically what_happens_if
         what_would_happen_if how_about_if what_about_if""",
     Mark.ABOUT: "what_about how_about same_for same_question",
-    Mark.NOT: """not no never without non neither nor none nobody no_one nothing no_longer quit gave_up given_up stopped
-        avoid avoiding lack lacks lacking except other_than instead_of rather_than as_opposed_to free_of used_to""",
-    Mark.UNSURE: "not_know not_sure no_idea unsure dunno not_remember not_certain unknown no_matter regardless whatever",
+    Mark.NOT: """not no never without non neither nor none nobody no_one nothing no_longer quit gave_up given_up
+        stopped avoid avoiding lack lacks lacking except other_than instead_of rather_than as_opposed_to free_of
+        used_to""",
+    Mark.UNSURE: """not_know not_sure no_idea unsure dunno not_remember not_certain unknown no_matter regardless
+        whatever""",
     Mark.ONLY: "only just solely alone",
     Mark.CLOSED: "nothing_else nothing_more that_is_all that_is_it no_other no_others nobody_else no_one_else",
     Mark.WH: "what which who whom when where why how how_many how_much how_come whether",
@@ -68,7 +70,7 @@ _MARKED = {
         in_total altogether or_not whether_or_not as_well by_the_way btw fyi of_course let_us anymore
         right_now at_the_moment no_problem not_only whose a_lot a_bit kind_regards good_morning good_evening
         good_afternoon end_up at_once at_the_same_time in_that_case at_which take_place takes_place ago""",
-    Mark.HARD: "unless twice_as half_as percent_of otherwise almost nearly average",
+    Mark.HARD: "unless twice_as half_as percent_of otherwise almost nearly average impossible",
     Mark.AT_MOST: "at_most no_more_than not_more_than up_to no_higher_than a_maximum_of <= ≤ no_later_than",
     Mark.AT_LEAST: "at_least no_less_than not_less_than no_fewer_than a_minimum_of >= ≥ no_earlier_than",
     Mark.BELOW: "less_than fewer_than under below beneath <",
@@ -88,7 +90,7 @@ LIGHT_VERBS = words("""
     vary depend affect influence afford
 """)
 LIGHT = LIGHT_VERBS | words("""
-    change matter plan list relevant important necessary possible impossible able true false
+    change matter plan list relevant important necessary possible able true false
     right wrong correct good bad new current actual exact real same different whole entire single certain sure
     thing way case kind type sort example scenario situation option choice possibility combination setup information
     info detail fact factor question answer reason rule range value number amount level status lie
@@ -96,7 +98,7 @@ LIGHT = LIGHT_VERBS | words("""
     max min maximum minimum one first next last own full person people mind forget ignore remove drop sorry mistake
     typo guess reckon wonder curious interested quick valid due result supposed obliged mandatory
     compulsory together anywhere somewhere automatically regardless various several few couple
-    away back ahead along later earlier overall apart aside somehow etc stuff circumstances
+    enough away back ahead along later earlier overall apart aside somehow etc stuff circumstances
 """)
 """Words that may name a symbol, but that are no loss when they match nothing."""
 
@@ -104,7 +106,9 @@ PEOPLE = words("""
     person people man woman child kid son daughter wife husband partner spouse mother father mum mom dad parent
     brother sister friend boy girl baby grandma grandpa grandmother grandfather adult teenager guy human individual
     applicant client customer employee worker member student patient user citizen resident staff candidate driver
-    player guest tenant passenger visitor participant owner buyer borrower traveller traveler claimant
+    player guest tenant passenger visitor participant owner buyer borrower traveller traveler claimant taxpayer
+    pupil nurse doctor teacher tutor chef cook volunteer guard speaker presenter pilot coach musician athlete actor
+    technician engineer waiter runner agent officer manager colleague roommate housemate attendee trainee artist
 """)
 SELF = words("i we me us my our mine ours myself")
 SUBJECTS = words("i we he she they it you there")
@@ -116,10 +120,13 @@ NOBODY = words("nobody no_one none nothing")
 BE = words("am is are was were be been being 's")
 YES = words("yes yeah yep yup y sure correct true indeed right of_course definitely certainly")
 NO = words("no nope nah n not never none false nothing")
-UNDOING = words("lost left past finished ended cancelled canceled sold expired failed former ex missing forgot")
-"""Words that may deny what follows them, or may not."""
+UNDOING = words(
+    "lost died divorced past finished ended cancelled canceled sold expired failed former ex missing forgot"
+)
+"""Words that may deny what stands next to them, or may not."""
 CHANGING = words("another extra additional lose lost gain gained add added increase reduce raise cut drop")
 RECEIVING = words("get gets receive receives give gives pay pays earn earns cost costs owe")
+BUDGET = words("budget afford")
 ENDS = {
     "from": words("from origin source departure start sender"),
     "to": words("destination target arrival end recipient"),

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from verus_agent.understand.builtin import english
-from verus_agent.understand.builtin.english import COMPARISONS, Mark
-from verus_agent.understand.builtin.turn import Turn
+from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.english import COMPARISONS, Mark
+from verus_agent.understand.builtin.linking.turn import Turn
 from verus_agent.understand.quantities import DATE, Quantity
 from verus_agent.understand.units import kind
 
@@ -14,7 +14,8 @@ _SUFFIXES = {Mark.OR_MORE: ">=", Mark.OR_LESS: "=<"}
 _END_WORDS = {"max": "=<", "maximum": "=<", "min": ">=", "minimum": ">="}
 _DATE_WORDS = {"before": "<", "after": ">", "by": "=<", "until": "=<"}
 _SKIPPED = english.words("about around roughly approximately exactly just only the a an well")
-_BUDGET = english.words("budget afford")
+_PADDING = (Mark.FILLER, Mark.ONLY, Mark.NOT)
+_BEFORE_AN_AGE = english.ANY | english.EVERY | english.words("i he she turn turned turning")
 _SPREADS = english.words("pay paid repay repaid spread borrow borrowing back")
 _EXAMPLES = re.compile(r"(?:\w+ ){0,2}(?:example|scenario|option|way|combination|situation|possibilit|alternative)")
 _SHOW = re.compile(r"\b(?:show|give|list|generate|suggest|find|draw up|come up with|see)(?: me| us)?(?: just)?$")
@@ -94,6 +95,31 @@ def is_year(turn: Turn, index: int) -> bool:
     return spelled is not None and turn.at(index - 1).word in ("in", "since", "a", "from", "until")
 
 
+def subject_of(turn: Turn, amount: Amount) -> str | None:
+    """Who or what is said to be the number: a pronoun, `person`, `thing` or `at`. Empty for a number on its own."""
+    at = amount.first - 1
+    while turn.at(at).mark in (*_PADDING, Mark.ARTICLE) or turn.at(at).word in ("about", "between"):
+        at -= 1
+    before = turn.at(at)
+    if before.mark in english.BREAKS:
+        return "" if turn.at(amount.last + 1).mark or amount.quantity.unit else None
+    if before.word in _BEFORE_AN_AGE or before.person:
+        return "person"
+    if before.word not in english.BE - {"been"}:
+        return "at" if before.word == "at" else None
+    if turn.at(at - 1).mark is Mark.AND:
+        return "person"
+    while turn.at(at).mark in (*_PADDING, Mark.AUX) or turn.at(at).word == "'s":
+        at -= 1
+    subject = turn.at(at)
+    if subject.mark in english.BREAKS or subject.stem in ("age", "old"):
+        return None
+    if subject.word in english.SUBJECTS:
+        return subject.word
+    named = any(at in link.tokens and link.concept.type in turn.vocabulary.people for link in turn.mentions)
+    return "person" if subject.person or named or subject.mark or (subject.capital and turn.unknown(at)) else "thing"
+
+
 def _single_amounts(turn: Turn, span: range) -> Iterator[Amount]:
     skipped = turn.named | no_facts(turn, span)
     for index in span:
@@ -104,8 +130,8 @@ def _single_amounts(turn: Turn, span: range) -> Iterator[Amount]:
         sign, words = _comparison(turn, index, quantity)
         if words or turn.at(index - 1).word in ("exactly", "only", "just"):
             quantity = replace(quantity, weak=quantity.weak and quantity.unit == DATE)
-        if sign == "=" and (budget := [at for at in turn.segment(index) if turn.tokens[at].word in _BUDGET]):
-            sign, words = ("=", set()) if turn.named.intersection(budget) else ("=<", set(budget))
+        if sign == "=" and (budget := [at for at in turn.segment(index) if turn.tokens[at].word in english.BUDGET]):
+            sign, words = ("=", set()) if (turn.named - turn.guessed).intersection(budget) else ("=<", set(budget))
         after, before = turn.at(index + 1), turn.at(index - 1)
         relative = sign == "=" and bool(
             (after.comparative and turn.at(index + 2).word != "than")

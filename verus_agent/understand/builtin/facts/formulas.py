@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from verus_agent.logic import Situation, Value
 from verus_agent.logic.terms import spell_value
-from verus_agent.understand.builtin import english
-from verus_agent.understand.builtin.arguments import Binding
-from verus_agent.understand.builtin.claims import Claim
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.turn import Doubt, Turn
+from verus_agent.understand.builtin.facts.arguments import Binding
+from verus_agent.understand.builtin.facts.claims import Claim
+from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 
 
 def tokens_of(claims: Iterable[Claim]) -> set[int]:

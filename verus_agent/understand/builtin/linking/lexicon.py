@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from verus_agent.logic import KnowledgeBase, Symbol
-from verus_agent.understand.builtin.english import COMPARISONS, Mark
-from verus_agent.understand.builtin.similarity import WordIndex
-from verus_agent.understand.builtin.tokens import Token, tokenize
-from verus_agent.understand.builtin.vocabulary import Vocabulary, spaced
+from verus_agent.understand.builtin.linking.english import COMPARISONS, Mark
+from verus_agent.understand.builtin.linking.similarity import WordIndex
+from verus_agent.understand.builtin.linking.tokens import Token, tokenize
+from verus_agent.understand.builtin.linking.vocabulary import Vocabulary, spaced
 from verus_agent.understand.units import read_unit
 
 CACHED_LEXICONS = 32
@@ -38,6 +38,8 @@ class Word(NamedTuple):
 class Phrase(NamedTuple):
     words: tuple[Word, ...]
     trust: float
+    idiom: bool
+    """It comes from the notes, where it stands as a whole."""
 
 
 @dataclass(eq=False)
@@ -83,7 +85,11 @@ class Lexicon:
         self.holders: dict[str, list[Concept]] = defaultdict(list)
         """The concepts that have each stem."""
         for concept, texts in sources:
-            concept.phrases = [_phrase(concept, tokens, trust, spread) for tokens, trust in texts if tokens]
+            concept.phrases = [
+                Phrase(_words(concept, tokens, trust, spread), trust, idiom=number > 0 and trust == NAME)
+                for number, (tokens, trust) in enumerate(texts)
+                if tokens
+            ]
             for each in {word.token.stem for word in concept.words}:
                 self.holders[each].append(concept)
         kb = vocabulary.kb
@@ -148,8 +154,8 @@ def _texts(vocabulary: Vocabulary, symbol: Symbol) -> _Texts:
     return texts
 
 
-def _phrase(concept: Concept, tokens: list[Token], trust: float, spread: Counter[str]) -> Phrase:
-    tokens = [token for token in tokens if token.mark is not Mark.ARTICLE or concept.element]
+def _words(concept: Concept, tokens: list[Token], trust: float, spread: Counter[str]) -> tuple[Word, ...]:
+    tokens = [token for token in tokens if token.mark is not Mark.ARTICLE or concept.element] or tokens
     verb = next((index for index, token in enumerate(tokens) if token.mark is Mark.AUX), 0)
     subject = verb if concept.predicate and any(token.content for token in tokens[verb:]) else 0
     words, negated = [], False
@@ -159,7 +165,7 @@ def _phrase(concept: Concept, tokens: list[Token], trust: float, spread: Counter
         elif concept.element or token.number or trust == QUALIFIED:
             weight = 2.0
         else:
-            weight = LIGHT_WEIGHT / 2 if trust == NAME and token.mark in (Mark.PREPOSITION, *COMPARISONS) else 0.0
+            weight = 2 * LIGHT_WEIGHT if trust == NAME and token.mark in (Mark.PREPOSITION, *COMPARISONS) else 0.0
         words.append(Word(token, weight * (SUBJECT_WEIGHT if index < subject else 1), negated and concept.predicate))
         negated = negated or token.mark is Mark.NOT
-    return Phrase(tuple(words), trust)
+    return tuple(words)

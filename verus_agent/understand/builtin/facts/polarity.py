@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from verus_agent.understand.builtin import english
-from verus_agent.understand.builtin.arguments import bind
-from verus_agent.understand.builtin.claims import Claim
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.links import SURE
-from verus_agent.understand.builtin.turn import Doubt, Turn
+from verus_agent.understand.builtin.facts.arguments import bind
+from verus_agent.understand.builtin.facts.claims import Claim
+from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.links import TELLING
+from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 
 _OPPOSITE = {"=": "~=", "~=": "=", "<": ">=", ">=": "<", ">": "=<", "=<": ">"}
 _DETERMINERS = english.words("no non without")
@@ -18,6 +18,8 @@ def with_polarity(turn: Turn, span: range, claims: list[Claim], taken: set[int])
     for index in span:
         if _negates(turn, index, claims) and index not in taken:
             claims = _Negation(turn, index, claims, taken).applied()
+        elif turn.tokens[index].word == "no other" and (zero := _Negation(turn, index, claims, taken).zero()):
+            claims = sorted([*claims, zero], key=lambda claim: claim.place)
     return claims
 
 
@@ -70,7 +72,7 @@ class _Negation:
         near = [claim for claim in self.claims if claim.place in segment]
         if absorbing := next((claim for claim in near if self._part_of_name(claim)), None):
             return self._swap({id(absorbing): replace(absorbing, tokens=absorbing.tokens | {index})})
-        if zero := self._zero(segment):
+        if zero := self.zero():
             return sorted([*self.claims, zero], key=lambda claim: claim.place)
         if governed := self._governed(near):
             return self._swap({id(claim): self._deny(claim, governed) for claim in governed})
@@ -111,9 +113,9 @@ class _Negation:
         if not new:
             return []
         first = new[0]
-        if turn.tokens[index].word in _DETERMINERS and any(map(turn.unknown, range(index + 1, first.place - 1))):
-            if turn.at(min(first.tokens) - 1).mark is Mark.PREPOSITION:
-                return []
+        denies_other = turn.tokens[index].word in _DETERMINERS and any(map(turn.unknown, range(index + 1, first.place)))
+        if denies_other and turn.at(min(first.tokens) - 1).mark is Mark.PREPOSITION:
+            return []
         governed = [first]
         for claim in after[after.index(first) + 1 :]:
             alike = claim.symbol is first.symbol or claim.place == first.place
@@ -122,9 +124,9 @@ class _Negation:
             governed.append(claim)
         return governed
 
-    def _zero(self, segment: list[int]) -> Claim | None:
-        """ "No X" and "I don't have any X" give a number the value 0."""
-        turn = self.turn
+    def zero(self) -> Claim | None:
+        """The value 0 that "no X" and "I don't have any X" give a number."""
+        turn, segment = self.turn, self.turn.segment(self.index)
         used = self.taken.union(*(claim.tokens for claim in self.claims))
         after = (each for each in turn.mentions if each.last > self.index and each.first in segment)
         following = next((each for each in after if not turn.only_says_cost(each)), None)
@@ -132,7 +134,7 @@ class _Negation:
             return None
         if any(claim.place in segment and not isinstance(claim.value, bool | str) for claim in self.claims):
             return None
-        links = [link for link in turn.rivals(following) if link.concept.symbol and link.fit >= SURE]
+        links = [link for link in turn.rivals(following) if link.concept.symbol and link.fit >= TELLING]
         stating = turn.clause_of(self.index).mood != "ask"
         link = max(links, key=lambda each: each.fit + 0.3 * stating * each.concept.input, default=None)
         symbol = link.concept.symbol if link else None

@@ -1,6 +1,6 @@
 """Everyday words that stand for one another, and what some of them measure. Nothing here belongs to one domain."""
 
-from verus_agent.understand.builtin.english import words
+from verus_agent.understand.builtin.linking.english import words
 
 COST = words("cost price fee charge bill pay payment expense fare tariff owe spend cheap expensive pricey dear quote")
 GAIN = words("income salary wage earn earnings pay profit return gain yield revenue")
@@ -28,7 +28,7 @@ SYNONYMS = (
             "distance far away near",
             "speed fast slow",
             "temperature hot cold warm",
-            "size area big large small",
+            "size area",
             "width wide",
             "depth deep",
             "value worth",
@@ -61,7 +61,12 @@ SYNONYMS = (
             "member membership join",
             "yearly annual",
             "loan borrow",
-            "married spouse wife husband",
+            "married spouse",
+            "apartment flat",
+            "centre center downtown",
+            "garden yard",
+            "luggage baggage bag suitcase",
+            "consent permission approval",
         ),
     ),
 )
@@ -76,6 +81,7 @@ MEASURES = {
     "money": COST | GAIN | words("money total"),
     "time": words("long short soon when duration time fast quick slow"),
     "length": words("far tall wide deep distance"),
+    "area": words("big large small"),
     "mass": words("heavy weigh"),
     "temperature": words("hot cold warm"),
 }

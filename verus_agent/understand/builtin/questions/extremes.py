@@ -3,17 +3,18 @@
 from dataclasses import replace
 
 from verus_agent.logic import Symbol
-from verus_agent.understand.builtin import english, thesaurus
-from verus_agent.understand.builtin.amounts import find_amounts
-from verus_agent.understand.builtin.arguments import Binding, element_lists
-from verus_agent.understand.builtin.claims import Claim
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.formulas import variables
-from verus_agent.understand.builtin.goals import Goal
-from verus_agent.understand.builtin.open_questions import about_members, counting, has_value
-from verus_agent.understand.builtin.question import Draft, Stretch, draft
-from verus_agent.understand.builtin.tokens import adjective
-from verus_agent.understand.builtin.turn import Doubt, Turn
+from verus_agent.understand.builtin.facts.amounts import find_amounts
+from verus_agent.understand.builtin.facts.arguments import Binding, element_lists
+from verus_agent.understand.builtin.facts.claims import Claim
+from verus_agent.understand.builtin.facts.formulas import variables
+from verus_agent.understand.builtin.linking import english, thesaurus
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.tokens import adjective
+from verus_agent.understand.builtin.linking.turn import Turn
+from verus_agent.understand.builtin.linking.vocabulary import spaced
+from verus_agent.understand.builtin.questions.goals import Goal, has_value
+from verus_agent.understand.builtin.questions.members import about_members, counting
+from verus_agent.understand.builtin.questions.question import ABOUT_WHOM, Draft, Stretch, draft
 from verus_agent.understand.units import kind
 
 _MORE_IS_BETTER = thesaurus.GAIN - {"pay"} | english.words("discount refund bonus score benefit grant payout award")
@@ -62,7 +63,7 @@ def extreme(question: Stretch) -> Draft | None:
         return None
     if goal is None or (goal.evidence < 0.7 and _names_a_grade(question, place)):
         return None
-    if report is None:
+    if report is None and not asks_amount:
         report = _qualified_noun(question, place, goal)
     result = _optimum(question, goal, report, _direction(turn, token.word, direction, goal.symbol))
     if result:
@@ -75,23 +76,27 @@ def _optimum(question: Stretch, goal: Goal, report: Goal | None, direction: str 
         return None
     if goal.bindings[0].free or len(goal.bindings) > 1:
         return _best_element(question, goal, direction)
-    premises = [claim for claim in question.claims(goal, report) if not claim.binding.free or claim.value is not True]
+    premises = [claim for claim in question.claims(goal, report) if not claim.vague]
     if report:
         own = [claim for claim in premises if claim.term == report.term]
         premises = [replace(claim, either=True) if claim in own[1:] else claim for claim in premises]
     premises = [each for claim in premises for each in _short_of(question, claim, direction)]
     allowed = question.permission(premises, goal.symbol)
     found = draft(
-        premises + allowed, [goal, report], task="optimize", term=goal.term, direction=direction,
+        premises + allowed,
+        [goal, report],
+        task="optimize",
+        term=goal.term,
+        direction=direction,
         report=report.term if report else None,
-    )  # fmt: skip
+    )
     if report and report.bindings[0].free:
-        found.doubts.append(Doubt("Who or what is that about?", unreadable=True))
+        found.doubts.append(ABOUT_WHOM)
     return replace(found, simple=not allowed and not premises)
 
 
 def _short_of(question: Stretch, claim: Claim, direction: str) -> list[Claim]:
-    """ "The most without being X", where X is a grade of an outcome, means a grade before X, not one beyond it."""
+    """In "the most without being X", where X is a grade of an outcome, the grades beyond X are not meant."""
     grades = question.turn.vocabulary.elements.get(claim.symbol.result, ())
     if claim.sign != "~=" or claim.symbol.role != "derived" or claim.value not in grades:
         return [claim]
@@ -117,7 +122,7 @@ def _own_price(question: Stretch, place: int) -> Goal | None:
 
 
 def _best_element(question: Stretch, goal: Goal, direction: str) -> Draft | None:
-    """ "Which X has the most Y?", where no symbol holds the chosen X: one is declared for this question."""
+    """Which X has the most Y, where no symbol holds the chosen X: one is declared for this question."""
     if len(goal.symbol.arguments) != 1:
         return None
     type_name = goal.symbol.arguments[0]
@@ -130,11 +135,16 @@ def _best_element(question: Stretch, goal: Goal, direction: str) -> Draft | None
         if listed.type == type_name and len(goal.bindings) > 1
         for number, link in enumerate(listed.mentions)
     ]
-    premises = [claim for claim in question.claims(goal) if not claim.binding.free or claim.value is not True]
+    premises = [claim for claim in question.claims(goal) if not claim.vague]
     found = draft(
-        premises + among, [goal], task="optimize", term=f"{goal.symbol.name}({name}())", direction=direction,
-        report=f"{name}()" if asks_which or among else None, symbols=(f"[the {type_name.lower()}] {name} : () -> {type_name}",),
-    )  # fmt: skip
+        premises + among,
+        [goal],
+        task="optimize",
+        term=f"{goal.symbol.name}({name}())",
+        direction=direction,
+        report=f"{name}()" if asks_which or among else None,
+        symbols=(f"[the {spaced(type_name).lower()}] {name} : () -> {type_name}",),
+    )
     return replace(found, simple=False, personal=True)
 
 
@@ -163,7 +173,7 @@ def _qualified_noun(question: Stretch, place: int, goal: Goal) -> Goal | None:
     stop = min(place + 3 + (turn.at(place + 1).word in english.DEGREES), question.span.stop)
     nouns = range(place + 1, next((i for i in range(place + 1, stop) if not turn.tokens[i].lexical), stop))
     chosen = question.goal(lambda symbol: symbol.result in turn.vocabulary.elements, nouns, True, goal)
-    if chosen and chosen.tokens & turn.named:
+    if chosen and chosen.evidence > 0.7:
         return chosen
     if question.says(r"\bwhich (?:one )?(?:is|has|would|gives|costs)\b"):
         kinds = [link.concept.name for link in turn.links if link.concept.type and not link.concept.element]
@@ -183,7 +193,7 @@ def _names_a_grade(question: Stretch, place: int) -> bool:
 
 
 def _most_members(question: Stretch, place: int, direction: str, goal: Goal | None) -> Draft | None:
-    """ "The largest number of X", where X is a type and no symbol holds that number."""
+    """The largest number of Xs, where X is a type and no symbol holds that number."""
     turn = question.turn
     counts = turn.at(place + 1).word == "number" or turn.tokens[place].word in ("most", "fewest")
     head = question.head_type() if question.says(r"\bhow many\b") else question.type_after(place) if counts else None
@@ -200,7 +210,7 @@ def _most_members(question: Stretch, place: int, direction: str, goal: Goal | No
 
 
 def _threshold(question: Stretch) -> Draft | None:
-    """ "How cheap can it get?", "how old must I be?", "how many can I have?": an extreme with no superlative."""
+    """An extreme with no superlative: "how cheap can it get?", "how old must I be?", "how many can I have?"."""
     turn = question.turn
     if question.wh is None or not turn.tokens[question.wh].word.startswith(("how", "what")):
         return None

@@ -9,8 +9,8 @@ from unicodedata import combining, normalize
 
 import snowballstemmer
 
-from verus_agent.understand.builtin import english
-from verus_agent.understand.builtin.english import MARKS, Mark
+from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.english import MARKS, Mark
 from verus_agent.understand.quantities import Quantity, find_quantities
 
 LONGEST_EXPRESSION = 4

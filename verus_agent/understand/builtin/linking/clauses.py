@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from verus_agent.understand.builtin import english
-from verus_agent.understand.builtin.english import BREAKS, Mark
-from verus_agent.understand.builtin.tokens import Token
+from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.english import BREAKS, Mark
+from verus_agent.understand.builtin.linking.tokens import Token
 
 Mood = Literal["state", "suppose", "ask", "retract"]
 
@@ -19,7 +19,10 @@ _REQUEST = re.compile(
     r"|i (?:want|need|would like) to (?:know|see)|i (?:wonder|am wondering|was wondering|am curious)|do you know"
     r"|any (?:way|chance|idea))(?: |$)"
 )
-_RETRACTION = re.compile(r"(?:forget|ignore|disregard|scratch|erase|delete|remove|clear|never mind|take back)\b")
+_RETRACTION = re.compile(
+    r"(?:forget|ignore|disregard|scratch|erase|delete|remove|clear|never mind|take back|reset|new case"
+    r"|start (?:over|again|afresh))\b"
+)
 _FINDING_OUT = english.words("say tell me see check decide determine out determines decides affects")
 _PARTICIPLES = english.words("been got had never not no")
 

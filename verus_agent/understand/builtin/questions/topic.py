@@ -1,10 +1,10 @@
 """Tells a question about the rules from one that only shares a word or two with them."""
 
 from verus_agent.models.classifier import classify
-from verus_agent.understand.builtin import english
-from verus_agent.understand.builtin.english import Mark
-from verus_agent.understand.builtin.question import Draft, Stretch
-from verus_agent.understand.builtin.turn import Doubt, Turn
+from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.turn import Doubt, Turn
+from verus_agent.understand.builtin.questions.question import Draft, Stretch
 
 OFF_TOPIC = 0.5
 PLAINLY_NAMED = 0.7
@@ -47,7 +47,7 @@ def _is_verb(turn: Turn, index: int) -> bool:
     before = turn.at(index - 1)
     if before.mark is Mark.FILLER or before.word.endswith("ly"):
         before = turn.at(index - 2)
-    follows = before.word in english.SUBJECTS | english.words("to me us not can could will would must who")
+    follows = before.word in english.SUBJECTS | english.words("to not can could will would must who")
     inflected = turn.tokens[index].word.endswith(("ed", "ing", "ly")) and before.mark is not Mark.ARTICLE
     transitive = index - 1 in turn.named and turn.at(index + 1).mark is Mark.ARTICLE
     return follows or inflected or transitive or turn.tokens[index].word in english.IRREGULAR

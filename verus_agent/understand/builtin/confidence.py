@@ -1,0 +1,29 @@
+"""Whether a reading is so plain that a language model would do no better."""
+
+from verus_agent.logic import Plan
+from verus_agent.models.classifier import classify
+from verus_agent.understand.builtin.facts.choosing import WHOLE
+from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.turn import Turn
+
+MAX_PLAIN_WORDS = 45
+
+_ALIKE = {"entail": "propagate", "again": "propagate"}
+
+
+def is_plain(turn: Turn, plan: Plan, used: set[int]) -> bool:
+    """The names are said in full and in the KB's own words, little is denied, and the classifier agrees on the task."""
+    if len(turn.tokens) > MAX_PLAIN_WORDS or len(plan.steps) > 1 or plan.intent == "off_topic":
+        return False
+    mentions = [mention for mention in turn.mentions if mention.tokens & used]
+    if turn.guessed & used or any(mention.concept.states and mention.fit < WHOLE for mention in mentions):
+        return False
+    denials = [index for index, token in enumerate(turn.tokens) if token.mark is Mark.NOT and index not in turn.named]
+    if any(turn.clause_of(index).mood == "ask" for index in denials) and plan.intent != "why":
+        return False
+    if not plan.steps:
+        return True
+    [step] = plan.steps
+    question = next((clause for clause in turn.clauses if clause.mood == "ask"), turn.clauses[-1])
+    label = classify(turn.quote(question.span))[0][0]
+    return _ALIKE.get(label, label) == _ALIKE.get(step.query.task, step.query.task)

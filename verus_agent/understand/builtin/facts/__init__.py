@@ -1,0 +1,1 @@
+"""From a Turn to Claims, and from those to facts and conditions."""

@@ -1,0 +1,244 @@
+"""How well a number suits a symbol: a sum of cues from its words, its unit, its sentence and the conversation.
+
+The weights are on one scale, on which 1 is just enough to place a number.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from verus_agent.logic import Symbol, Value
+from verus_agent.understand.builtin.facts.amounts import Amount, is_year, subject_of
+from verus_agent.understand.builtin.linking import english, thesaurus
+from verus_agent.understand.builtin.linking.links import Link
+from verus_agent.understand.builtin.linking.tokens import Token, tokenize
+from verus_agent.understand.builtin.linking.turn import Turn
+from verus_agent.understand.builtin.linking.vocabulary import spaced
+from verus_agent.understand.units import CLOCK, convert, kind
+
+FARTHEST = 6.0
+"""Words farther from a number than this do not name it."""
+HUMAN_HEIGHT = (1.3, 2.3)
+OLDEST = 120
+
+_SOMEBODY = ("i", "he", "she", "person")
+
+
+@dataclass(frozen=True)
+class Pairing:
+    turn: Turn
+    span: range
+    amount: Amount
+    symbol: Symbol
+
+    @cached_property
+    def values(self) -> tuple[Value, ...] | None:
+        """The amount's bounds in the symbol's unit; None if they measure something else."""
+        values: list[Value] = []
+        for _, quantity in self.amount.bounds:
+            value = replace(quantity, unit=quantity.unit or self._unsaid_unit(quantity.value)).to(self._unit)
+            if value is None:
+                return None
+            inexact = quantity.unit in ("month", "year") and self._unit in ("day", "week")
+            values.append(round(float(value)) if inexact else value)
+        return tuple(values)
+
+    @cached_property
+    def naming(self) -> tuple[float, Link | None]:
+        """The link that claims the number most strongly for the symbol, and how strongly."""
+        return max(self._namings(), key=lambda pair: pair[0], default=(0.0, None))
+
+    def score(self) -> float:
+        unit = self._unit_fit() if self.amount.quantity.unit else self._bare_fit()
+        body = self._age_fit() if self.turn.vocabulary.is_age(self.symbol) else self._height_fit()
+        context = self._role_fit() + self._only_taker() + self._argument_fit() + 0.7 * self._describes_element
+        return self.naming[0] + unit + body + context + self._expected() - self._implausibility()
+
+    @property
+    def _unit(self) -> str | None:
+        return self.turn.vocabulary.units[self.symbol.name]
+
+    @property
+    def _after(self) -> Token:
+        return self.turn.at(self.amount.last + 1)
+
+    @property
+    def _limit(self) -> bool:
+        return self.amount.bounds[0][0] != "="
+
+    @cached_property
+    def _subject(self) -> str | None:
+        return subject_of(self.turn, self.amount)
+
+    def _says(self, words: str) -> bool:
+        return self.turn.vocabulary.says(self.symbol, english.words(words))
+
+    def _namings(self) -> Iterator[tuple[float, Link]]:
+        turn, amount = self.turn, self.amount
+        subject = next((each.first for each in turn.mentions if turn.together(each.first, amount.place)), None)
+        for link in turn.links:
+            if link.concept.symbol is not self.symbol or link.first not in self.span or self._spoken_for(link):
+                continue
+            distance = min(turn.distance(end, each) for end in (link.first, link.last) for each in amount.tokens)
+            if link.first == subject and turn.at(amount.first - 1).word in english.BE:
+                distance = min(distance, 1.0)
+            if distance <= FARTHEST:
+                labels = not amount.quantity.unit and 1 in (link.first - amount.last, amount.first - link.last)
+                weight = (1.0 if self._loose(link) else 2.2) * turn.standing(link) * min(link.fit, 1) ** 0.7
+                yield weight / (1 + 0.4 * distance) + 0.3 * labels, link
+
+    def _spoken_for(self, link: Link) -> bool:
+        """Whether a link names what is asked, or lies in another segment that has its own value for it."""
+        turn = self.turn
+        if link.last < self.amount.first and turn.asked_for(link):
+            return True
+        has_value = turn.denied(link) or any(turn.tokens[index].number for index in turn.segment(link.first))
+        return has_value and not turn.together(link.first, self.amount.place)
+
+    def _loose(self, link: Link) -> bool:
+        """Whether a link is a mere word for cost. "My X costs 5" gives the price of X, not what the rules charge."""
+        turn = self.turn
+        verb = turn.at(link.first - 1).content and turn.tokens[link.first].word in ("cost", "costs")
+        return turn.only_says_cost(link) or (verb and self.symbol.role == "derived" and not self._limit)
+
+    def _bare_fit(self) -> float:
+        turn, quantity, unit = self.turn, self.amount.quantity, self._unit
+        foreign = self._after.content and self._after.stem not in turn.vocabulary.stems[self.symbol.name]
+        if unit and foreign and not self._describes_element:
+            return -0.5 if turn.unknown(self.amount.last + 1) else -0.1
+        if turn.vocabulary.counts_people(self.symbol):
+            group = self._after.word == "of" and turn.at(self.amount.last + 2).word in ("us", "them")
+            return 1.4 if group else 0.9 * (self._subject == "we")
+        large = not isinstance(quantity.value, str) and quantity.value >= 1000
+        return 0.8 * (large and kind(unit) == "money") + 0.4 * bool(quantity.period and "/" in (unit or ""))
+
+    def _unit_fit(self) -> float:
+        said, unit = self.amount.quantity.unit or "", self._unit
+        if said == CLOCK:
+            return 1.0 if self._says("start clock day arrival end" if unit else "hour time clock") else -1.0
+        if unit is None:
+            return -0.3
+        if said == unit:
+            return 1.3 if "/" in unit else 1.0
+        if said.partition("/")[0] == unit.partition("/")[0]:
+            return 1.1 if "/" in unit and "/" in said else 0.8
+        if ("/" in unit) != ("/" in said):
+            return 0.4
+        if kind(unit) != "time":
+            return 0.9
+        # People give hours for minutes and months for years, but hardly years for days.
+        ratio = convert(1, said, unit) or 1
+        return 0.7 if 1 / 61 < ratio < 61 and {said, unit} != {"week", "year"} else 0.2
+
+    def _age_fit(self) -> float:
+        """Most ages are given with no word for them: "I'm 45", "anyone over 60"."""
+        turn, quantity, subject = self.turn, self.amount.quantity, self._subject
+        if not turn.vocabulary.of_person(self.symbol):
+            return -0.6 * (subject in _SOMEBODY)
+        if subject == "thing" or self._after.word == "ago":
+            return -2.0
+        if quantity.unit:
+            own = subject in _SOMEBODY or turn.text[quantity.end - 1] == "o"
+            return 0.7 if own else 0.0 if self._after.word == "old" else -0.7
+        counts = self._after.content and not self._after.person and self.amount.last + 1 not in turn.named
+        plain = isinstance(quantity.value, int) and quantity.value <= OLDEST and not (quantity.weak or quantity.period)
+        if (
+            subject is None
+            or counts
+            or not plain
+            or (not subject and turn.revises(self.amount.place) and turn.conversation.question)
+        ):
+            return 0.0
+        return 1.3 if subject in _SOMEBODY else 0.85
+
+    def _height_fit(self) -> float:
+        """So are most heights. Any other bare number that a person is said to be is unlikely."""
+        quantity = self.amount.quantity
+        if not self._is_height or isinstance(quantity.value, str):
+            return -0.5 * bool(self._subject == "person" and self.symbol.unit and not quantity.unit)
+        own = self._subject in (*_SOMEBODY, "")
+        unit = quantity.unit or self._unsaid_unit(quantity.value)
+        metres = (convert(quantity.value, unit, "meter") or 0) if unit else 0
+        if HUMAN_HEIGHT[0] <= metres <= HUMAN_HEIGHT[1]:
+            return 1.0 if own else 0.5 * bool(quantity.unit)
+        return 0.5 * bool(own and quantity.unit)
+
+    @cached_property
+    def _is_height(self) -> bool:
+        vocabulary = self.turn.vocabulary
+        named = vocabulary.says(self.symbol, thesaurus.HEIGHT - {"short"})
+        return named and kind(self._unit) == "length" and vocabulary.of_person(self.symbol)
+
+    def _unsaid_unit(self, value: float | str) -> str | None:
+        """People give a height in metres or centimetres without saying which."""
+        low, high = HUMAN_HEIGHT
+        if isinstance(value, str) or not self._is_height:
+            return None
+        return "meter" if low <= value <= high else "centimeter" if low <= value / 100 <= high else None
+
+    def _role_fit(self) -> float:
+        """A number is usually an input, except for what one would get or pay."""
+        turn, amount, role = self.turn, self.amount, self.symbol.role
+        clause = turn.clause_of(amount.place)
+        before = [index for index in turn.segment(amount.place) if index < amount.first][-4:]
+        total = 0.45 * (self.symbol.name in turn.vocabulary.totals)
+        received = clause.mood != "state" and turn.has(before, english.RECEIVING - {"give", "earn"})
+        budget = turn.has(amount.tokens, english.BUDGET)
+        if received or budget:
+            return {"input": -2.0 if budget else -0.1, "derived": 0.4 + total, "table": 0.2}[role]
+        asks_value = clause.mood == "ask" and turn.at(clause.opening).word in ("what", "how much")
+        if role == "derived" and asks_value and not self._limit:
+            return -0.6
+        return {"input": 0.3, "derived": -0.3, "table": -0.5}[role] + total * self._limit
+
+    def _only_taker(self) -> float:
+        """The gain of being the only input, or for a limit the only symbol, that measures what the number does."""
+        vocabulary, measure = self.turn.vocabulary, kind(self.amount.quantity.unit)
+        alike = (each for each in vocabulary.symbols if measure and kind(vocabulary.units.get(each.name)) == measure)
+        takers = [each for each in alike if not vocabulary.is_age(each)]
+        if takers == [self.symbol] and self._limit:
+            return 0.6
+        return 0.25 * ([each for each in takers if each.role == "input"] == [self.symbol])
+
+    def _argument_fit(self) -> float:
+        if not self.symbol.arguments:
+            return 0.0
+        near = (
+            link for link in self.turn.links if link.fit > 0.8 and self.turn.together(link.first, self.amount.place)
+        )
+        if {link.concept.type for link in near}.issuperset(self.symbol.arguments):
+            return 0.35
+        return -0.5 * (self.symbol.role != "input")
+
+    @cached_property
+    def _describes_element(self) -> bool:
+        """Whether an element stands by the number, and the symbol is named after what that element is a kind of."""
+        near = (m for m in self.turn.mentions if min(abs(index - self.amount.place) for index in m.tokens) < 4)
+        types = " ".join(spaced(each.concept.type or "") for each in near if each.concept.element)
+        things = {token.stem for token in tokenize(types) if token.content}
+        return self.symbol.role == "input" and any(token.stem in things for token in tokenize(spaced(self.symbol.name)))
+
+    def _expected(self) -> float:
+        """The assistant has asked for this symbol, or the turn revises a value that it has."""
+        turn, amount = self.turn, self.amount
+        bare = not any(turn.tokens[index].content for index in turn.segment(amount.place))
+        if turn.awaited is self.symbol:
+            if not bare or any(token.number for token in turn.tokens[: amount.first]):
+                return 0.5
+            return 0.7 if self._subject == "i" and not amount.quantity.unit else 1.9 + amount.quantity.weak
+        old, new = turn.known_value(self.symbol), (self.values or ("",))[0]
+        if not bare or old is None or isinstance(old, str) or isinstance(new, str) or not turn.revises(amount.place):
+            return 0.0
+        replaced = any(token.quantity and token.quantity.value == old for token in turn.tokens)
+        return 0.75 + replaced + 0.7 * min(abs(old), abs(new)) / max(abs(old), abs(new), 1e-9)
+
+    def _implausibility(self) -> float:
+        turn, amount = self.turn, self.amount
+        low, high = turn.vocabulary.bounds[self.symbol.name]
+        outside = any(not isinstance(value, str) and not low <= value <= high for value in self.values or ())
+        # "My boat is 9 m" is about a thing that the rules do not know.
+        owners = (index for index in turn.segment(amount.place) if amount.first - 3 < index < amount.first)
+        foreign = any(turn.unknown(each) and turn.at(each - 1).word in {*english.OWNING, "the"} for each in owners)
+        year = is_year(turn, amount.place) and not self._says("year")
+        vague = amount.quantity.weak and self.symbol.role != "input" and turn.clause_of(amount.place).mood == "state"
+        return 0.35 * outside + 0.8 * (foreign and self.naming[0] < 0.3) + 2 * (year or vague)

@@ -1,0 +1,1 @@
+"""From text to a Turn: its tokens, their links to the KB, and its clauses."""
