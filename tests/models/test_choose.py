@@ -1,6 +1,6 @@
 """Which models the settings name. No model is called here."""
 
-import huggingface_hub
+import huggingface_hub.constants
 import pytest
 
 from verus_agent.errors import SetupError, StoppedError
