@@ -104,6 +104,11 @@ def test_any_name_works(engine):
     assert ask.holds("iced()") == "depends"
 
 
+def test_an_element_may_look_like_a_number_or_a_keyword(engine):
+    ask = Asker(engine, "type Room := {'12', 'in'} free : Room -> Bool", "free('12') <=> free('in').")
+    assert ask("propagate", {"free(12)": True}).scenarios == ({"free(in)": True},)
+
+
 def test_annotations_ids_and_roles(engine):
     vocabulary = "[the fee: all in (euros a year)] fee : () -> Int // table\n[is a member (paid up)] p : () -> Bool\n"
     theory = "[At 10:30] fee() ~= 1.\n[again] fee()  ~=  1.\n/* a */ [block] { p() <- fee() > 2. } /* b */"

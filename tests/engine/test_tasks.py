@@ -269,6 +269,11 @@ def test_things_of_an_open_type_can_be_named_in_a_query(engine):
     assert all(ask(task).status == "answered" for task in ("expand", "satisfy", "propagate", "relevance"))
 
 
+def test_needs_about_a_thing_of_an_open_type_are_inputs(engine):
+    ask = Asker(engine, "type P  age : P -> Int  ok : P -> Bool", "!p in P: ok(p) <=> age(p) >= 18.")
+    assert ask("entail", formula="ok(Ann)", elements={"P": ("Ann", "Bob")}).needs == ("age(Ann)",)
+
+
 def test_an_ordering_puzzle(engine):
     ask = Asker(
         engine,

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import psutil
@@ -37,9 +37,15 @@ def test_stop_ends_the_work(alone):
     assert alone.value("x()", {"x()": 1}) == 1
 
 
-def test_a_killed_worker_costs_at_most_one_answer(alone):
-    threading.Timer(0.3, psutil.Process(*alone.engine.pool.pids).kill).start()
-    assert alone.engine.solve(alone.kb, HARD).status == "timeout"
+def test_a_call_outlives_one_killed_worker_and_no_more(alone):
+    killed = set()
+    with ThreadPoolExecutor(1) as threads:
+        answer = threads.submit(alone.engine.solve, alone.kb, HARD)
+        while not wait([answer], timeout=0.3).done:
+            for pid in set(alone.engine.pool.pids) - killed:
+                psutil.Process(pid).kill()
+                killed.add(pid)
+    assert (answer.result().status, len(killed)) == ("timeout", 2)
     assert alone.value("x()", {"x()": 1}) == 1
 
 
@@ -54,6 +60,15 @@ def test_conversations_share_workers_and_nothing_else():
         assert list(threads.map(lambda x: ask.value("y()", {"x()": x}), range(40))) == list(range(0, 80, 2))
         assert ask.value("y()") is None
         assert len(engine.pool.pids) <= 2
+
+
+def test_an_answer_does_not_depend_on_earlier_calls(alone):
+    ask = Asker(alone.engine, "x, y : () -> Int  p : () -> Bool", "x() >= 0. y() = x() + (if p() then 7 else 0).")
+    queries = [Query(task=task, formula="y() > 9") for task in ("explain", "satisfy", "expand", "relevance")]
+    first = [ask.engine.solve(ask.kb, query) for query in queries]
+    for x in (-1, 500, 3):
+        ask("explain", {"x()": x, "p()": True}, formula="y() > 9")
+    assert [ask.engine.solve(ask.kb, query) for query in queries] == first
 
 
 def test_a_knowledge_base_that_was_dropped_comes_back(engine):

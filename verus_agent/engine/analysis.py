@@ -8,6 +8,7 @@ from verus_agent.engine.formula import (
     Atom,
     Call,
     Node,
+    Op,
     all_of,
     any_of,
     differ,
@@ -134,7 +135,7 @@ def _heads(formula: Node) -> list[Atom | Call]:
     """What a formula sets out to decide: its left side, or its conclusion, under any guards."""
     if isinstance(formula, Atom | Call):
         return [formula]
-    if is_op(formula, "not", "=>", "forall"):
+    if is_op(formula, "=>", "forall") or (is_op(formula, "not") and not isinstance(formula.args[0], Op)):
         return _heads(formula.args[-1])
     if is_op(formula, "and", "if"):
         return [head for part in formula.args[formula.name == "if" :] for head in _heads(part)]

@@ -3,6 +3,7 @@
 import json
 import weakref
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 from hashlib import sha256
@@ -10,9 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from verus_agent.engine.limits import GRACE_SECONDS, LOAD_SECONDS, MAX_WARM_KBS, REVIEW_SECONDS
-from verus_agent.engine.pool import Pool
+from verus_agent.engine.pool import Pool, WorkerDiedError
 from verus_agent.errors import EngineError, InputError, InvalidKBError
-from verus_agent.logic import Answer, AnswerKB, Difference, Finding, Job, KnowledgeBase, Query, Reason
+from verus_agent.logic import Answer, AnswerKB, Difference, Finding, Job, KnowledgeBase, Query, Rule
 
 
 class Text(NamedTuple):
@@ -62,14 +63,18 @@ class Engine:
         fields = query.model_dump(exclude_defaults=True)
         try:
             seconds = self.timeout + GRACE_SECONDS
-            found = self.run("solve", [_text(kb, query)], seconds, job, query=fields, timeout=self.timeout)
+            found: dict[str, Any] = self.run(
+                "solve", [_text(kb, query)], seconds, job, query=fields, timeout=self.timeout
+            )
         except InvalidKBError as error:
             found = {"status": "clarify", "text": _cause(error, query)}
         except EngineError as error:
             found = {"status": "timeout", "text": str(error)}
         known = {"task": query.task, "facts": query.facts, "assumed": query.assume, "query": query}
-        answer = Answer.model_validate({**known, "kb": AnswerKB(name=kb.name, version=kb.version), **found})
-        return answer.model_copy(update={"reasons": tuple(_quoted(reason, kb) for reason in answer.reasons)})
+        if "reasons" in found:
+            rules = {rule.id: rule for rule in kb.rules}
+            found["reasons"] = [_quoted(reason, rules.get(reason.get("rule"))) for reason in found["reasons"]]
+        return Answer.model_validate({**known, "kb": AnswerKB(name=kb.name, version=kb.version), **found})
 
     def check(self, kb: KnowledgeBase, query: Query, job: Job | None = None) -> str | None:
         """Why a Query cannot be run, if it cannot. Nothing is solved."""
@@ -116,8 +121,14 @@ class Engine:
         return self.run(operation, texts, REVIEW_SECONDS + GRACE_SECONDS, job, timeout=REVIEW_SECONDS)
 
     def run(self, operation: str, texts: Sequence[Text], seconds: float, job: Job | None, **arguments: Any) -> Any:
-        """One of the worker's OPERATIONS. The code only crosses the pipe when the worker lacks it."""
+        """One of the worker's OPERATIONS. If the worker dies under it, another has one try."""
         job = job or Job()
+        with suppress(WorkerDiedError):
+            return self._run(operation, texts, seconds, job, arguments)
+        return self._run(operation, texts, seconds, job, arguments)
+
+    def _run(self, operation: str, texts: Sequence[Text], seconds: float, job: Job, arguments: dict[str, Any]) -> Any:
+        """The code only crosses the pipe when the worker lacks it."""
         keys = [text.key for text in texts]
         request = {"operation": operation, "keys": keys, "arguments": arguments}
         with self.pool.worker(keys[0], job) as worker:
@@ -145,12 +156,11 @@ def _cause(error: InvalidKBError, query: Query) -> str:
     )
 
 
-def _quoted(reason: Reason, kb: KnowledgeBase) -> Reason:
+def _quoted(reason: dict[str, Any], rule: Rule | None) -> dict[str, Any]:
     """The caller's record of a rule may have a passage and flags that the code alone lacks."""
-    rule = kb.rule(reason.rule) if reason.rule else None
     if rule is None:
         return reason
-    return reason.model_copy(update={"text": rule.text or reason.text, "passage": rule.passage, "flags": rule.flags})
+    return reason | {"text": rule.text or reason["text"], "passage": rule.passage, "flags": rule.flags}
 
 
 def _with_passages(finding: Finding, kb: KnowledgeBase) -> Finding:

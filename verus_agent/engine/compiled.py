@@ -6,6 +6,7 @@ from verus_agent.engine.formula import conjuncts
 from verus_agent.engine.language.phrases import Phrase, read_phrase
 from verus_agent.engine.language.program import Program
 from verus_agent.engine.language.tokens import SourceError
+from verus_agent.engine.limits import MAX_STUDIED
 from verus_agent.engine.solving.encoder import Encoder
 from verus_agent.engine.solving.theory import Theory
 
@@ -32,6 +33,11 @@ class Compiled:
         program = self.program
         clauses = sum(len(rule.clauses) for rules in program.definitions for rule in rules)
         return clauses + sum(len(conjuncts(formula)) for formula in program.sentences.values())
+
+    def prepare(self) -> None:
+        """A large theory is encoded while it loads; a small one bit by bit, within the time of its questions."""
+        for constraint in self.theory.constraints if self.size > MAX_STUDIED // 4 else ():
+            self.encoder.formula(constraint.formula)
 
     def without(self, rules: tuple[str, ...]) -> Theory:
         """The theory with some rules left out."""

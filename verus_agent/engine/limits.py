@@ -23,6 +23,10 @@ GRACE_SECONDS = 3.0
 EXTRA_SECONDS = 2.0
 """For each thing that adorns an answer already found: its reasons, its ranking, rounder numbers."""
 
+MAX_STUDIED = 20_000
+"""With more ground formulas than this bearing on a question, reasons come only on request and needs are a guess."""
+MAX_SCENARIO_TERMS = 5_000
+
 MAX_WARM_KBS = 16
 MAX_WARM_CONSTRAINTS = 400_000
 """What one worker keeps compiled."""

@@ -26,15 +26,20 @@ POLL_SECONDS = 0.05
 log = logging.getLogger(__name__)
 
 
+class WorkerDiedError(EngineError):
+    """A worker crashed, or was killed by something other than its pool."""
+
+
 class Worker:
     def __init__(self, memory_mb: int, cache_dir: Path | None) -> None:
         self.keys: set[str] = set()
         """The knowledge bases that it probably has compiled."""
         self._memory_mb = memory_mb
+        self._dismissed = False
         search_path = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
         try:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "verus_agent.engine.worker", str(cache_dir or "")],
+                [sys.executable, "-P", "-m", "verus_agent.engine.worker", str(os.getpid()), str(cache_dir or "")],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -68,6 +73,7 @@ class Worker:
         return reply
 
     def kill(self) -> None:
+        self._dismissed = True
         self.process.kill()
         self.process.wait()
         self._requests.put(b"")
@@ -89,7 +95,7 @@ class Worker:
             with suppress(Empty):
                 if (line := self._replies.get(timeout=POLL_SECONDS)).endswith(b"\n"):
                     return line
-                raise EngineError("The solver stopped unexpectedly.")
+                raise (EngineError if self._dismissed else WorkerDiedError)("The solver stopped unexpectedly.")
             job.check()
             if monotonic() > deadline:
                 raise EngineError("The solver ran out of time.")

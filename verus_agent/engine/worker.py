@@ -14,7 +14,6 @@ import traceback
 from collections import OrderedDict
 from collections.abc import Callable
 from pathlib import Path
-from queue import SimpleQueue
 from typing import Any, BinaryIO
 
 from verus_agent.engine.analysis import analyse
@@ -27,6 +26,7 @@ from verus_agent.engine.limits import MAX_WARM_CONSTRAINTS, MAX_WARM_KBS
 from verus_agent.engine.review.audit import audit
 from verus_agent.engine.review.diff import diff
 from verus_agent.engine.solving.clock import Clock
+from verus_agent.engine.solving.incremental import WARM
 from verus_agent.engine.tasks.answer import answer
 from verus_agent.engine.tasks.case import Case
 from verus_agent.errors import InvalidKBError
@@ -72,6 +72,7 @@ class Shelf:
             return {"missing": missing}
         for key in request["keys"]:
             self._warm.move_to_end(key)
+        WARM.take_back()
         compiled = [self._warm[key] for key in request["keys"]]
         return {"result": OPERATIONS[request["operation"]](*compiled, **request["arguments"])}
 
@@ -83,6 +84,7 @@ class Shelf:
         gc.disable()
         try:
             self._warm[key] = self._compiled(key, code, elements, symbols)
+            self._warm[key].prepare()
         except InvalidKBError as error:
             return {"invalid": str(error), "findings": [finding.model_dump() for finding in error.findings]}
         finally:
@@ -105,27 +107,21 @@ class Shelf:
         return compiled
 
 
-def _listen(requests: SimpleQueue[bytes]) -> None:
-    """The pipe closes when the parent ends, however it ends; this thread sees that even during a long check."""
-    for line in sys.stdin.buffer:
-        requests.put(line)
+def _end_with(parent: int) -> None:
+    """An idle worker sees its pipe close when the parent ends; this is for one in the middle of a long check."""
+    if os.name == "nt":
+        import psutil
+
+        psutil.Process(parent).wait()
+    while os.name != "nt" and os.getppid() == parent:
+        time.sleep(0.5)
     os._exit(0)
 
 
-def _watch(parent: int) -> None:
-    """A fork of the parent can keep the pipe open after it."""
-    while os.getppid() == parent:
-        time.sleep(1)
-    os._exit(0)
-
-
-def serve(replies: BinaryIO, cache_dir: str) -> None:
-    requests: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
-    threading.Thread(target=_watch, args=(os.getppid(),), daemon=True).start()
+def serve(replies: BinaryIO, parent: int, cache_dir: str) -> None:
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     shelf = Shelf(DiskCache(Path(cache_dir)) if cache_dir else None)
-    while True:
-        request = json.loads(requests.get())
+    for request in map(json.loads, sys.stdin.buffer):
         try:
             reply = json.dumps(shelf.handle(request))
         except Exception:  # The parent logs it and replaces this worker.
@@ -139,4 +135,4 @@ if __name__ == "__main__":
     # Replies get a descriptor of their own, so that nothing that a library prints can end up among them.
     channel = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    serve(channel, sys.argv[1])
+    serve(channel, int(sys.argv[1]), sys.argv[2])

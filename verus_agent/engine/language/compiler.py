@@ -126,7 +126,7 @@ class _Compiler:
     def _rule(self, formula: str, text: str, line: int) -> Rule:
         """Register a rule. Its id comes from its tokens alone, and a repeat gets a number."""
         tokens = tokenize(formula)
-        rule_id = stem = "r" + sha256(" ".join(token.text for token in tokens).encode()).hexdigest()[:8]
+        rule_id = stem = "r" + sha256(" ".join(token.text for token in tokens).encode(errors="replace")).hexdigest()[:8]
         repeat = 1
         while rule_id in self.program.rules:
             rule_id = f"{stem}-{(repeat := repeat + 1)}"

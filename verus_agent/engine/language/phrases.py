@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from datetime import date
-from fractions import Fraction
 from math import isfinite
 from typing import NamedTuple
 
@@ -88,6 +87,10 @@ def _plain_term(cursor: Cursor, vocabulary: Vocabulary) -> tuple[Node, str]:
 
 
 def _plain_value(cursor: Cursor, root: str, vocabulary: Vocabulary, *, mixed: bool = False) -> Node:
+    if vocabulary.elements.get(text := cursor.peek().text.removeprefix("#")) == root:
+        # In the key of a fact, even an element that looks like a number or a keyword has no quotes.
+        cursor.next()
+        return text
     value, kind = cursor.value()
     if isinstance(value, str) and vocabulary.is_name(value) and vocabulary.symbols[value].result == root:
         if cursor.take("("):
@@ -142,8 +145,8 @@ def _number(value: Value, *, whole: bool) -> Literal:
     is_text = isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,40}(\.[0-9]{1,40})?", value)
     if not (is_text or type(value) is int or (isinstance(value, float) and isfinite(value))):
         raise SourceError(f"{value!r} is not a number")
-    number = Fraction(value) if isinstance(value, int) else exact(value)
-    if abs(number) >= 10**MAX_DIGITS:
+    number = value if isinstance(value, int) else exact(value)
+    if not -(10**MAX_DIGITS) < number < 10**MAX_DIGITS:
         raise SourceError(f"the number is longer than the limit of {MAX_DIGITS} digits")
     if whole and number.denominator != 1:
         raise SourceError(f"{value} is not a whole number")

@@ -1,13 +1,15 @@
 """Minimal unsatisfiable subsets."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 from verus_agent.engine.formula import HELPER, Atom, Node
+from verus_agent.engine.solving.encoder import bounds_of
 from verus_agent.engine.solving.incremental import Incremental
 from verus_agent.engine.solving.solver import Solver
 
 T = TypeVar("T", bound=Hashable)
+Owned: TypeAlias = Sequence[tuple[Node, Sequence[T]]]
 
 
 def minimal(items: Sequence[T], suffices: Callable[[list[T]], bool]) -> list[T]:
@@ -31,20 +33,22 @@ def minimal(items: Sequence[T], suffices: Callable[[list[T]], bool]) -> list[T]:
 class Subsets(Generic[T]):
     """Tests subsets of items against what a solver holds. A formula counts when all the items that own it are in."""
 
-    def __init__(self, base: Solver, owned: Sequence[tuple[Node, Sequence[T]]]) -> None:
-        self._base, self._owned = base, owned
+    def __init__(self, base: Solver, rules: Owned[T], facts: Owned[T]) -> None:
+        self._base, self._owned = base, [*rules, *facts]
         encoder = base.encoder
-        parts = [encoder.formula(formula) for formula, _ in owned]
+        parts = [encoder.formula(formula) for formula, _ in self._owned]
         self.is_hard = base.nonlinear or base.quantified or any(part.nonlinear or part.quantified for part in parts)
         if self.is_hard:
             return
-        items = dict.fromkeys(item for _, owners in owned for item in owners)
+        items = dict.fromkeys(item for _, owners in self._owned for item in owners)
         self._switches = {item: encoder.term(Atom(f"{HELPER}{n}", "Bool")).ast for n, item in enumerate(items)}
         guarded = [
             encoder.guarded([self._switches[item] for item in owners], part.ast)
-            for part, (_, owners) in zip(parts, owned, strict=True)
+            for part, (_, owners) in zip(parts, self._owned, strict=True)
         ]
-        self._solver = Incremental([*base.assertions(*(formula for formula, _ in owned)), *guarded], base.clock)
+        lasting = [*guarded[: len(rules)], *bounds_of(parts[: len(rules)]).values()]
+        passing = [*guarded[len(rules) :], *base.assertions(*(formula for formula, _ in facts))]
+        self._solver = Incremental(passing, base.clock, rules=lasting)
 
     def conflict(self, items: Sequence[T], *, keep: bool = False) -> bool:
         if not self.is_hard:

@@ -4,14 +4,27 @@ Elements and dates are integers, an open type is an uninterpreted sort. Terms ar
 several times faster than its operators.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 import z3
 
-from verus_agent.engine.formula import BOUND, DIVISIONS, QUANTIFIERS, Atom, Call, Literal, Node, Op, symbol_of, walk
+from verus_agent.engine.formula import (
+    BOUND,
+    DIVISIONS,
+    QUANTIFIERS,
+    Atom,
+    Call,
+    Literal,
+    Node,
+    Op,
+    is_op,
+    symbol_of,
+    walk,
+)
 from verus_agent.engine.language.vocabulary import NUMERIC, Vocabulary
+from verus_agent.engine.solving.simplify import outcomes
 
 Ast: TypeAlias = Any
 MAX_REMEMBERED = 500_000
@@ -40,8 +53,8 @@ class Encoded(NamedTuple):
     """A formula, with what a solver must know to take it."""
 
     ast: Ast
-    bounded: frozenset[Atom]
-    """The atoms that must be kept inside their types."""
+    bounds: dict[Node, Ast]
+    """What holds of its terms in any case: that atoms are inside their types, and summands between their extremes."""
     nonlinear: bool
     quantified: bool
     """It has a quantifier, a function or an open type."""
@@ -72,17 +85,25 @@ class Encoder:
 
     def _encode(self, node: Node) -> Encoded:
         sorts, parts = self.vocabulary.sorts, walk(node)
-        atoms = {part for part in parts if isinstance(part, Atom)}
-        bounded = frozenset(atom for atom in atoms if self._is_bounded(atom.sort) and not atom.key.startswith(BOUND))
-        quantified = any(isinstance(part, Call) for part in parts) or any(
+        atoms = [part for part in parts if type(part) is Atom]
+        quantified = any(type(part) is Call for part in parts) or any(
             sorts[atom.sort].open or atom.key.startswith(BOUND) for atom in atoms
         )
-        return Encoded(self.term(node).ast, bounded, any(map(is_nonlinear, parts)), quantified)
+        bounded = (atom for atom in atoms if self._is_bounded(atom.sort) and not atom.key.startswith(BOUND))
+        bounds: dict[Node, Ast] = {atom: self._domain(atom) for atom in bounded}
+        for term in () if quantified else _summands(parts):
+            if numbers := outcomes(term):
+                bounds[term] = self._between(self.term(term), min(numbers), max(numbers)).ast
+        return Encoded(self.term(node).ast, bounds, any(map(is_nonlinear, parts)), quantified)
 
-    def domain(self, atom: Atom) -> Ast:
+    def _domain(self, atom: Atom) -> Ast:
         if atom not in self._domains:
             self._domains[atom] = self._inside(self.term(atom), atom.sort).ast
         return self._domains[atom]
+
+    def _between(self, term: Term, low: Node, high: Node) -> Term:
+        ends = [self._operation("=<", pair) for pair in ([self.term(low), term], [term, self.term(high)])]
+        return self._operation("and", ends)
 
     def guarded(self, switches: Sequence[Ast], formula: Ast) -> Ast:
         """The formula, in force only when all the switches are on."""
@@ -104,20 +125,29 @@ class Encoder:
 
     def value(self, model: Any, node: Node, root: str) -> Literal:
         """The value of a term of this root type in one of Z3's models."""
-        found = model.eval(self.term(node).ast, model_completion=True)
         if root == "Bool":
-            return bool(z3.Z3_get_bool_value(self._ref, found.ast) == z3.Z3_L_TRUE)
-        if z3.Z3_is_algebraic_number(self._ref, found.ast):
-            number = Irrational(found.approx(40).as_fraction())
-            number.exactly = found
+            return self.holds(model, self.term(node).ast)
+        found = z3.ExprRef(self._evaluate(model, self.term(node).ast), self.context)
+        if root == "Real" and z3.Z3_is_algebraic_number(self._ref, found.ast):
+            exactly = z3.AlgebraicNumRef(found.ast)
+            number = Irrational(exactly.approx(40).as_fraction())
+            number.exactly = exactly
             return number
-        ratio = Fraction(z3.Z3_get_numeral_string(self._ref, found.ast))
+        digits = z3.Z3_get_numeral_string(self._ref, found.ast)
         if root in NUMERIC:
-            return ratio if root == "Real" else int(ratio)
+            return Fraction(digits) if root == "Real" else int(digits)
         # Z3 gives 0 to an atom that it never saw.
         values = self.vocabulary.sorts[node.sort if isinstance(node, Atom) else root].values or ()
-        element = self._elements[int(ratio)]
+        element = self._elements[int(digits)]
         return element if element in values else values[0]
+
+    def holds(self, model: Any, formula: Ast) -> bool:
+        return bool(z3.Z3_get_bool_value(self._ref, self._evaluate(model, formula)) == z3.Z3_L_TRUE)
+
+    def _evaluate(self, model: Any, term: Ast) -> Any:
+        result = (z3.Ast * 1)()
+        z3.Z3_model_eval(self._ref, model.model, term.ast, True, result)
+        return result[0]
 
     def _kind(self, sort: str) -> str:
         root = self.vocabulary.root(sort)
@@ -150,10 +180,11 @@ class Encoder:
         if len(numbers) > MAX_CASES and term.kind == "Int" and max(numbers) - min(numbers) + 1 == len(numbers):
             numbers, spans = [], [(min(numbers), max(numbers))]
         cases = [self._operation("=", [term, self.term(number)]) for number in numbers]
-        for low, high in spans:
-            ends = [self._operation("=<", pair) for pair in ([self.term(low), term], [term, self.term(high)])]
-            cases.append(self._operation("and", ends))
-        return self._operation("or", cases) if cases else self.term(False)
+        cases += [self._between(term, low, high) for low, high in spans]
+        inside = self._operation("or", cases) if cases else self.term(False)
+        if numbers and sort.root in NUMERIC:
+            return self._operation("and", [inside, self._between(term, min(numbers), max(numbers))])
+        return inside
 
     def _call(self, node: Call) -> Term:
         kinds = [self._kind(sort) for sort in self.vocabulary.symbols[symbol_of(node)].arguments]
@@ -197,6 +228,18 @@ class Encoder:
             wins = self._operation("and", [held, self._operation("=>", [seen, better])])
             best, seen = self._operation("if", [wins, term, best]), self._operation("or", [seen, held])
         return best
+
+
+def bounds_of(parts: Iterable[Encoded]) -> dict[Node, Ast]:
+    return {key: ast for part in parts for key, ast in part.bounds.items()}
+
+
+def _summands(parts: Sequence[Node]) -> Iterator[Op]:
+    """The choices that a long sum adds up, or may. Told their bounds, the solver need not try every combination."""
+    for part in parts:
+        is_entry = is_op(part, "=") and isinstance(head := part.args[0], Atom) and not head.key.endswith("()")
+        if is_op(part, "+", "=") and (is_entry or len(part.args) > 2):
+            yield from (arg for arg in part.args if is_op(arg, "if"))
 
 
 def is_nonlinear(node: Node) -> bool:

@@ -11,6 +11,7 @@ from verus_agent.engine.formula import (
     Call,
     Literal,
     Node,
+    Number,
     Op,
     all_of,
     any_of,
@@ -91,11 +92,16 @@ class Linearizer:
         return _split(substitute(node, self._values))
 
 
-def _is_table(node: Node) -> bool:
-    """Whether a term is a small choice between numbers."""
+def outcomes(node: Node) -> list[Number]:
+    """The numbers that a term chooses between; none if it is not such a choice."""
     if is_op(node, "if"):
-        return all(map(_is_table, node.args[1:])) and len(walk(node)) <= MAX_SPLIT
-    return is_literal(node) and not isinstance(node, bool | str)
+        then, otherwise = outcomes(node.args[1]), outcomes(node.args[2])
+        return then + otherwise if then and otherwise else []
+    return [node] if is_literal(node) and not isinstance(node, bool | str) else []
+
+
+def _is_table(node: Node) -> bool:
+    return bool(outcomes(node)) and len(walk(node)) <= MAX_SPLIT
 
 
 def _split(node: Node) -> Node:

@@ -1,7 +1,9 @@
-"""Satisfiability checks under a deadline. Each Solver is new, so nothing carries over from one call to the next."""
+"""Satisfiability checks under a deadline. No fact carries over from one Solver to the next."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from time import monotonic
 from typing import Any
 
@@ -9,7 +11,7 @@ import z3
 
 from verus_agent.engine.formula import Atom, Literal, Node, equal, negate
 from verus_agent.engine.solving.clock import Clock, UndecidedError
-from verus_agent.engine.solving.encoder import Encoded, Encoder
+from verus_agent.engine.solving.encoder import Encoded, Encoder, bounds_of
 from verus_agent.engine.solving.incremental import Incremental, add, milliseconds
 from verus_agent.engine.solving.simplify import Linearizer
 
@@ -44,7 +46,9 @@ class Model:
 class Solver:
     """Answers whether some formulas can hold, each time with a few more."""
 
-    def __init__(self, encoder: Encoder, formulas: Sequence[Node], clock: Clock) -> None:
+    def __init__(self, encoder: Encoder, formulas: Sequence[Node], clock: Clock, *, lasting: int = 0) -> None:
+        """The last `lasting` formulas are rules that later calls will need too. See WarmSolvers."""
+        self._lasting = lasting
         self.encoder, self.formulas, self.clock = encoder, list(formulas), clock
         self._linearizer = None
         self._base = [encoder.formula(formula) for formula in formulas]
@@ -53,8 +57,9 @@ class Solver:
             self._base = [encoder.formula(formula) for formula in self._linearizer.formulas]
         self.nonlinear = any(part.nonlinear for part in self._base)
         self.quantified = any(part.quantified for part in self._base)
-        self._bounded = frozenset().union(*(part.bounded for part in self._base))
-        self._warm: Incremental | None = None
+        self._bounds = bounds_of(self._base)
+        self._is_quick = True
+        self._latest: Any = None
 
     def given(self, *formulas: Node) -> "Solver":
         return Solver(self.encoder, [*self.formulas, *formulas], self.clock)
@@ -67,8 +72,8 @@ class Solver:
 
     def assertions(self, *nodes: Node) -> list[Any]:
         """All that this solver holds, with the types of the atoms in `nodes`, for Z3's other procedures."""
-        bounded = self._bounded.union(*(self.encode(node).bounded for node in nodes))
-        return [*(part.ast for part in self._base), *map(self.encoder.domain, sorted(bounded))]
+        bounds = self._bounds | bounds_of(map(self.encode, nodes))
+        return [*(part.ast for part in self._base), *bounds.values()]
 
     def possible(self, *extra: Node) -> bool:
         return self._check(extra, keep=False) is not None
@@ -77,8 +82,10 @@ class Solver:
         return not self.possible(negate(formula), *extra)
 
     def model(self, *extra: Node) -> Model | None:
-        found = self._check(extra, keep=True)
-        return None if found is None else Model(self.encoder, found)
+        if (found := self._check(extra, keep=True)) is None:
+            return None
+        self._latest = found
+        return Model(self.encoder, found)
 
     def some_model(self, *extra: Node) -> Model:
         """For formulas that are known to be satisfiable."""
@@ -88,14 +95,31 @@ class Solver:
 
     def _check(self, extra: Iterable[Node], *, keep: bool) -> Any:
         parts = [self.encode(node) for node in extra]
-        bounded = frozenset().union(*(part.bounded for part in parts)) - self._bounded
-        asts = [*(part.ast for part in parts), *map(self.encoder.domain, sorted(bounded))]
+        bounds = {key: ast for part in parts for key, ast in part.bounds.items() if key not in self._bounds}
+        asts = [*(part.ast for part in parts), *bounds.values()]
+        nonlinear = self.nonlinear or any(part.nonlinear for part in parts)
         if self.quantified or any(part.quantified for part in parts):
+            if self.quantified and not nonlinear and self._is_quick:
+                with suppress(UndecidedError):
+                    return self._warm.check(asts, keep=keep)
+                self._is_quick = False
             return self._take_turns(asts, [z3.SimpleSolver, z3.Solver])
-        if self.nonlinear or any(part.nonlinear for part in parts):
+        # Evaluating is ten times cheaper than a check, and the latest model often fits the next question too.
+        if self._latest is not None and all(self.encoder.holds(self._latest, ast) for ast in asts):
+            return self._latest
+        if nonlinear:
             return self._take_turns(asts, [_nonlinear_solver, z3.Solver, z3.SimpleSolver])
-        self._warm = self._warm or Incremental(self.assertions(), self.clock)
         return self._warm.check(asts, keep=keep)
+
+    @cached_property
+    def _warm(self) -> Incremental:
+        if not self._lasting or self._linearizer or self.quantified:
+            return Incremental(self.assertions(), self.clock, quantified=self.quantified)
+        passing, rules = self._base[: -self._lasting], self._base[-self._lasting :]
+        bounds = bounds_of(rules)
+        others = [ast for key, ast in self._bounds.items() if key not in bounds]
+        asts = [*(part.ast for part in passing), *others]
+        return Incremental(asts, self.clock, rules=[*(part.ast for part in rules), *bounds.values()])
 
     def _take_turns(self, asts: list[Any], methods: list[Any]) -> Any:
         """No one method decides all non-linear or quantified formulas, and which one does cannot be told ahead."""

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from verus_agent.engine.compiled import Compiled
-from verus_agent.engine.formula import Atom, Call, Node, equal, leaves, symbol_of
+from verus_agent.engine.formula import Atom, Call, Literal, Node, equal, leaves, symbol_of
 from verus_agent.engine.language.phrases import Phrase, read_value
 from verus_agent.engine.language.tokens import SourceError
 from verus_agent.engine.language.vocabulary import NUMERIC, show
 from verus_agent.engine.solving.clock import Clock
+from verus_agent.engine.solving.simplify import propagate_values
 from verus_agent.engine.solving.solver import Solver
 from verus_agent.engine.solving.theory import Constraint, connected
 from verus_agent.logic import Query, Role, Value
+
+_JUDGED = ("propagate", "entail", "explain", "range")
+"""The other tasks always show a scenario, so they need a new solver anyway."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,17 +134,18 @@ class Case:
 
     def conflict(self) -> "Focus | None":
         """A part of the rules and givens that has no scenario, whether or not the question touches it."""
-        # The task will need the goal's solver anyway, so its check is nearly free.
-        main = self.focus(self.goal.node) if self.goal and not self.theory.unproven else None
-        if main and not main.is_hard and not main.solver.possible():
-            return main
-        checked = set(main.givens) if main and not main.is_hard else set()
-        parts = self.parts(({component} for component in self.theory.unproven), checked)
-        easy = [part for part in parts if not part.is_hard]
-        suspects = [part for part in parts if part.is_hard]
-        if easy and not self.solver([formula for part in easy for formula in part.formulas]).possible():
-            suspects = easy
-        found = next((part for part in suspects if not part.solver.possible()), None)
+        # The task will need the goal's solver anyway, so it does the checking where it can.
+        goals = [self.goal.node] if self.goal else []
+        main = self.focus(*goals)
+        unproven = self.theory.unproven
+        if unproven:
+            unproven = unproven - self.theory.reach(self.theory.keys(*goals, *(g.formula for g in main.givens)))
+        parts = self.parts(({component} for component in unproven), set(main.givens))
+        easy = [formula for part in parts if not part.is_hard for formula in part.formulas]
+        all_well = (self.solver([]) if main.is_hard else main.judge).model(*easy) is not None
+        found = next(
+            (part for part in (main, *parts) if (part.is_hard or not all_well) and not part.solver.possible()), None
+        )
         if found is None:
             self.theory.unproven.clear()
         return found
@@ -173,6 +178,18 @@ class Focus:
     @cached_property
     def solver(self) -> Solver:
         return self.case.solver(self.formulas)
+
+    @cached_property
+    def judge(self) -> Solver:
+        """A faster solver, for results that do not depend on which model it finds."""
+        if self.is_hard or self.case.query.task not in _JUDGED:
+            return self.solver
+        return Solver(self.case.theory.encoder, self.formulas, self.case.clock, lasting=len(self.constraints))
+
+    @cached_property
+    def propagated(self) -> tuple[dict[Atom | Call, Literal], list[Node]]:
+        """The values that are stated outright, and what they leave of the formulas."""
+        return propagate_values(self.formulas)
 
     @cached_property
     def is_hard(self) -> bool:

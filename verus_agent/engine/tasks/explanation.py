@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from verus_agent.engine.formula import Node, negate
-from verus_agent.engine.limits import EXTRA_SECONDS
+from verus_agent.engine.limits import EXTRA_SECONDS, MAX_STUDIED
 from verus_agent.engine.solving.cores import Subsets, minimal
 from verus_agent.engine.solving.theory import Constraint
 from verus_agent.engine.tasks.case import Focus, Given
@@ -33,7 +33,7 @@ def reasons(focus: Focus, claim: Node = False) -> tuple[Reason, ...]:
 def cheap_reasons(focus: Focus, claim: Node) -> tuple[Reason, ...]:
     """For an answer that stands without them."""
     with focus.case.clock.at_most(EXTRA_SECONDS):
-        return reasons(focus, claim)
+        return reasons(focus, claim) if len(focus.constraints) <= MAX_STUDIED else ()
     return ()
 
 
@@ -68,9 +68,9 @@ def _distances(focus: Focus, claim: Node) -> dict[str, int]:
 class _Cores:
     def __init__(self, focus: Focus, claim: Node) -> None:
         self.case = focus.case
-        owned: list[tuple[Node, Sequence[Item]]] = [(given.formula, [given]) for given in focus.givens]
-        owned += [(constraint.formula, constraint.rules) for constraint in focus.constraints]
-        self.subsets = Subsets(self.case.solver([negate(claim)]), owned)
+        rules = [(constraint.formula, constraint.rules) for constraint in focus.constraints]
+        facts = [(given.formula, [given]) for given in focus.givens]
+        self.subsets = Subsets[Item](self.case.solver([negate(claim)]), rules, facts)
 
     def shortest(self, items: list[Item]) -> list[Item]:
         """Prefers early items, and then fewer rules: it tries to do without each member in turn."""

@@ -6,7 +6,6 @@ Two scenarios are laid side by side. An input matters if the goal can differ bet
 from collections.abc import Sequence
 
 from verus_agent.engine.formula import (
-    BOUND,
     Atom,
     Call,
     Node,
@@ -19,9 +18,8 @@ from verus_agent.engine.formula import (
     symbol_of,
     twin,
 )
-from verus_agent.engine.limits import EXTRA_SECONDS
+from verus_agent.engine.limits import EXTRA_SECONDS, MAX_STUDIED
 from verus_agent.engine.solving.cores import minimal
-from verus_agent.engine.solving.simplify import propagate_values
 from verus_agent.engine.solving.solver import Solver
 from verus_agent.engine.tasks.case import Focus
 from verus_agent.engine.tasks.scenarios import fixed_values
@@ -36,6 +34,8 @@ def needs(focus: Focus, goals: Sequence[Node]) -> tuple[str, ...]:
     """For goals that are not fixed. Never empty: failing all else, it is whatever the goals themselves leave open."""
     clock = focus.case.clock
     near = _nearby(focus, goals)
+    if len(focus.constraints) > MAX_STUDIED:
+        return tuple(map(focus.case.name, near[:MAX_RANKED])) or _last_resort(focus, goals)
     found: dict[Leaf, list[Node]] = {term: [] for term in near}
     with clock.at_most(clock.left() / 2):
         found = _deciding(focus, goals, near)
@@ -44,14 +44,16 @@ def needs(focus: Focus, goals: Sequence[Node]) -> tuple[str, ...]:
         scores = {term: _settling(focus, goals, term, found[term]) for term in order[:MAX_RANKED]}
         order.sort(key=lambda term: -scores.get(term, 0))
         if focus.solver.quantified:
-            order = [term for term in order if scores.get(term)]
+            # Quantifiers tie all things together, so keep what is seen to decide, or is about the things asked.
+            about = [term for term in order if _is_about(term, goals)]
+            order = [term for term in order if scores.get(term) or (term in about and term.sort != "Bool")] or about
     return tuple(map(focus.case.name, order)) or _last_resort(focus, goals)
 
 
 def _deciding(focus: Focus, goals: Sequence[Node], near: list[Leaf]) -> dict[Leaf, list[Node]]:
     """Each input that matters, with two values that show it."""
     if not focus.solver.quantified:
-        known, rest = propagate_values(focus.formulas)
+        known, rest = focus.propagated
         inputs = [term for term in focus.inputs if term not in known]
         first = [*rest, *(equal(term, known[term]) for term in leaves(*goals) if term in known)]
         pair = focus.case.solver([*first, *map(twin, first), any_of(differ(goal, twin(goal)) for goal in goals)])
@@ -87,8 +89,9 @@ def _differences(pair: Solver, same: dict[Leaf, Node]) -> dict[Leaf, list[Node]]
 
 def _nearby(focus: Focus, goals: Sequence[Node]) -> list[Leaf]:
     """The unknown inputs that the goals reach through what is left of the rules, without passing another input."""
-    _, rest = propagate_values(focus.formulas)
-    links = [{leaf.key for leaf in leaves(formula) if not leaf.key.startswith(BOUND)} for formula in rest]
+    links = [constraint.keys for constraint in focus.constraints]
+    if len(links) <= MAX_STUDIED:
+        links = [focus.case.theory.keys(formula) for formula in focus.propagated[1]]
     stops = {term.key for term in focus.inputs if isinstance(term, Atom)}
     reached = {leaf.key for leaf in leaves(*goals)}
     frontier = reached - stops
@@ -96,9 +99,12 @@ def _nearby(focus: Focus, goals: Sequence[Node]) -> list[Leaf]:
         new = set().union(*(link for link in links if not link.isdisjoint(frontier))) - reached
         reached |= new
         frontier = new - stops
-    asked = set(leaves(*goals))
     near = [term for term in focus.inputs if term.key in reached]
-    return sorted(near, key=lambda term: isinstance(term, Call) and asked.isdisjoint(term.args))
+    return sorted(near, key=lambda term: not _is_about(term, goals))
+
+
+def _is_about(term: Leaf, goals: Sequence[Node]) -> bool:
+    return isinstance(term, Atom) or not set(term.args).isdisjoint(leaves(*goals))
 
 
 def _settling(focus: Focus, goals: Sequence[Node], term: Leaf, witnesses: list[Node]) -> float:

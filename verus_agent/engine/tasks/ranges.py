@@ -9,7 +9,6 @@ import z3
 
 from verus_agent.engine.formula import HELPER, Atom, Node, Number, all_of, compare, differ, equal, leaves, substitute
 from verus_agent.engine.language.vocabulary import show
-from verus_agent.engine.limits import EXTRA_SECONDS
 from verus_agent.engine.solving.clock import UndecidedError
 from verus_agent.engine.solving.encoder import Encoder
 from verus_agent.engine.solving.incremental import add, milliseconds
@@ -66,7 +65,7 @@ def number_range(focus: Focus, term: Node, root: str) -> Answer:
     """`bounds` always; `intervals` when there are gaps; `options` when the values are few."""
     whole = hull(focus.solver, term)
     pieces, warning = [whole], MAYBE_GAPS
-    with focus.case.clock.at_most(EXTRA_SECONDS):
+    with focus.case.clock.at_most(focus.case.clock.left() / 2):
         gaps = _Gaps(focus.solver, term, whole=root != "Real")
         if (gap := gaps.find(whole)) is not None:
             warning = MANY_GAPS
@@ -130,7 +129,7 @@ class _Gaps:
             return None
         if (gap := self._first_missing(self._samples(low, high, 2))) is not None:
             return gap
-        with self.solver.clock.at_most(EXTRA_SECONDS / 4):
+        with self.solver.clock.at_most(self.solver.clock.left() / 3):
             return self._by_elimination(piece)
         if self.whole and low is not None and high is not None and high - low <= MAX_TRIED:
             return self._first_missing(range(int(low), int(high)))

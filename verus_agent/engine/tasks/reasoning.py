@@ -155,7 +155,7 @@ def _valued(value: Node, root: str) -> Answer:
 
 def _fixed(focus: Focus, term: Node) -> Node | None:
     """The one value that the term has in every scenario, if there is one."""
-    solver, vocabulary = focus.solver, focus.case.vocabulary
+    solver, vocabulary = focus.judge, focus.case.vocabulary
     root = vocabulary.root_of(term)
     if root == "Bool":
         return False if not solver.possible(term) else True if solver.entails(term) else None
@@ -171,7 +171,9 @@ def _settle(case: Case, goal: Phrase, why: Explain) -> Answer:
     term, root, premise, _ = goal
     focus = case.focus(term)
     if (value := _fixed(focus, term)) is None:
-        spread = Answer() if root == "Bool" else _spread(focus, term, root)
+        spread = Answer()
+        with case.clock.at_most(case.clock.left() / 2):
+            spread = spread if root == "Bool" else _spread(focus, term, root)
         return _with(spread, verdict="depends", needs=needs(focus, [term]), scenarios=_outcomes(focus, term, root))
     if value is True and premise is not None:
         with case.clock.at_most(EXTRA_SECONDS):
@@ -184,7 +186,7 @@ def _settle(case: Case, goal: Phrase, why: Explain) -> Answer:
 def _spread(focus: Focus, term: Node, root: str) -> Answer:
     if root in NUMERIC:
         return number_range(focus, term, root)
-    return Answer(options=tuple(show(value, root) for value in values(focus.solver, term) or ()))
+    return Answer(options=tuple(show(value, root) for value in values(focus.judge, term) or ()))
 
 
 def _outcomes(focus: Focus, term: Node, root: str) -> tuple[Facts, ...]:

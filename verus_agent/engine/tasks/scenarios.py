@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from fractions import Fraction
 from math import ceil, floor, log10
+from statistics import geometric_mean
 from typing import cast
 
-from verus_agent.engine.formula import Atom, Call, Node, Number, all_of, any_of, differ, equal
+from verus_agent.engine.formula import Atom, Call, Node, Number, all_of, any_of, differ, equal, is_op, walk
 from verus_agent.engine.language.vocabulary import NUMERIC, show
-from verus_agent.engine.limits import EXTRA_SECONDS
+from verus_agent.engine.limits import EXTRA_SECONDS, MAX_SCENARIO_TERMS
 from verus_agent.engine.solving.solver import Model, Solver
 from verus_agent.engine.tasks.case import Focus
 from verus_agent.logic import Facts
@@ -23,7 +24,7 @@ MAX_SIEVED = 30
 def scenario(focus: Focus, model: Model, terms: Sequence[Atom | Call] | None = None) -> Facts:
     case = focus.case
     shown = [term for term in focus.terms if case.role(term) != "table"] if terms is None else terms
-    values = ((term, model.value(term)) for term in shown)
+    values = ((term, model.value(term)) for term in shown[:MAX_SCENARIO_TERMS])
     return {
         case.name(term): show(value, case.vocabulary.root(term.sort)) for term, value in values if value is not None
     }
@@ -61,9 +62,24 @@ def _plain_values(focus: Focus, term: Atom | Call, model: Model, used: Sequence[
     if term.sort == "Bool":
         return [False]
     if term.sort in NUMERIC:
-        return sorted(dict.fromkeys(_rounder(cast(Number, model[term]), term.sort)), key=used.count)
+        candidates = (*_typical(focus, term), *_rounder(cast(Number, model[term]), term.sort))
+        return sorted(dict.fromkeys(candidates), key=used.count)
     listed = focus.case.vocabulary.sorts[term.sort].values or ()
     return sorted(listed, key=used.count)[:MAX_TRIED] if used else []
+
+
+def _typical(focus: Focus, term: Atom | Call) -> list[int]:
+    """Round numbers amid those that the rules compare an input with."""
+    formulas = (constraint.formula for constraint in focus.constraints if term.key in constraint.keys)
+    pairs = (
+        part.args for formula in formulas for part in walk(formula) if is_op(part, "<", "=<") and term in part.args
+    )
+    marks = {max(mark, 1) for pair in pairs for mark in pair if isinstance(mark, int | Fraction)}
+    if not marks or term.sort == "Date":
+        return []
+    middle = geometric_mean(marks)
+    unit = 10 ** floor(log10(middle))
+    return [(ceil(middle / unit) + step) * unit for step in (0, 1, 2)]
 
 
 def _rounder(value: Number, sort: str) -> Iterator[Number]:

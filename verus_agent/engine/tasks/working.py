@@ -80,6 +80,8 @@ class _Writer:
             raise _UnknownError
         if self.has_dates and isinstance(value, int) and value in _ORDINALS:
             return str(show(value, "Date")), _NUMBER
+        if isinstance(value, int) and value >= 0:
+            return f"{value:,}", _NUMBER
         places = 8 if -1 < value < 1 else 4
         shown = round(Fraction(value), places)
         self.rounded |= shown != value
