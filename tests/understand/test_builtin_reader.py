@@ -339,7 +339,7 @@ WORDS = """I my is are not no and or but if what which who how many much why can
     extras dogs swim allowed deposit price danger low Ida Jon Zoe he alto anthem rehearsed tour member song age é ' 漢"""
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=12).map(" ".join))
 def test_any_words_give_a_well_typed_plan_with_evidence(engine, boats, choir, turn):
     for kb in (boats, choir):

@@ -91,7 +91,8 @@ class _Rest:
         tokens = (self.turn.tokens[index] for index in self.left)
         holders = self.turn.lexicon.holders
         topical = all(each.person or len(holders.get(each.stem, ())) > 1 for each in tokens if each.content)
-        return topical and not self._unknown
+        nouns = (self.turn.tokens[i].word for i in self.left if self.turn.at(i - 1).mark is Mark.ARTICLE)
+        return topical and not self._unknown and english.LIGHT_VERBS.isdisjoint(nouns)
 
     def unused(self) -> list[int]:
         """The words that sound like a fact, and match nothing."""

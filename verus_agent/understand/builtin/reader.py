@@ -13,9 +13,16 @@ from verus_agent.understand.builtin.planning import Planner
 from verus_agent.understand.builtin.side_by_side import side_by_side
 
 MAX_CHARACTERS = 1500
+MAX_NUMBERS = 20
+MAX_QUESTIONS = 8
 MAX_READINGS = 3
 SURE_OF_LABEL = 0.6
 SURE_OF_QUESTION = 0.9
+
+_TOO_MUCH = (
+    f"Without a language model I can read {MAX_CHARACTERS:,} characters, {MAX_NUMBERS} numbers and {MAX_QUESTIONS} "
+    "questions at a time. Please split it up."
+)
 
 
 class Reading(NamedTuple):
@@ -27,9 +34,11 @@ class Reading(NamedTuple):
 def read(turn: str, kb: KnowledgeBase, conversation: Conversation) -> Reading:
     """Read one turn with no generative model."""
     if len(turn) > MAX_CHARACTERS:
-        message = f"Without a language model I can read {MAX_CHARACTERS:,} characters at a time. Please split it up."
-        return Reading(Plan(intent="unclear", message=message), False)
+        return Reading(Plan(intent="unclear", message=_TOO_MUCH), False)
     parsed = Turn(turn, lexicon_of(kb, conversation.elements), conversation)
+    questions = sum(clause.mood == "ask" for clause in parsed.clauses)
+    if sum(token.number for token in parsed.tokens) > MAX_NUMBERS or questions > MAX_QUESTIONS:
+        return Reading(Plan(intent="unclear", message=_TOO_MUCH), False)
     if aside := _aside(parsed):
         return aside
     if added := newcomers(parsed):

@@ -33,7 +33,9 @@ def choose(turn: Turn, mention: Link) -> tuple[Link | None, tuple[Doubt, ...]]:
         return None, ()
     if best.concept.predicate and not best.concept.input:
         return (best, ()) if best.fit >= TELLING and not tied and _only_outcome(turn, best) else (None, ())
-    return (best, unsure) if best.fit >= TELLING else (None, ())
+    # What a statement only hints at is left to the coverage check, which asks about it only where it matters.
+    hinted = best.tokens <= turn.guessed and turn.clause_of(best.first).mood == "state"
+    return (best, unsure) if best.fit >= TELLING and not hinted else (None, ())
 
 
 def support(turn: Turn, symbol: Symbol, element: Link) -> float:

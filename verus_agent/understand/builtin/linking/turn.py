@@ -20,6 +20,8 @@ from verus_agent.understand.builtin.linking.vocabulary import spaced
 Veto = tuple[int, str]
 """A token, and the name of a concept that it is not to be read as."""
 
+MAX_VALUES_COMPARED = 50
+
 _EDGE = Token("", 0, 0, Mark.STOP)
 _LISTING = (Mark.COMMA, Mark.AND, Mark.OR, Mark.ARTICLE)
 _IN_LISTS = english.OWNING | english.words("nor in on for")
@@ -221,7 +223,9 @@ class Turn:
 
     def closeness(self, span: Iterable[int], symbol: Symbol) -> float:
         """How alike in meaning some words are to a symbol, or to the closest of its values."""
-        names = [spaced(name).lower() for name in (symbol.name, *self.vocabulary.elements.get(symbol.result, ())[:50])]
+        kind = symbol.arguments[-1] if symbol.result == "Bool" and symbol.arguments else symbol.result
+        values = () if kind in self.vocabulary.people else self.vocabulary.elements.get(kind, ())
+        names = [spaced(name).lower() for name in (symbol.name, *values[:MAX_VALUES_COMPARED])]
         said, *meant = embed([self.quote(span), symbol.meaning or names[0], *names])
         return max(float(said @ each) for each in meant)
 

@@ -183,7 +183,7 @@ class GoalFinder:
             for link in turn.links
             if link.first in turn.clause_of(self.span.start).span and link.concept.type and link.fit > 0.8
         }
-        score += 0.75 * bool(kinds & set(symbol.arguments) and goal.bindings[0].free)
+        score += 1.0 * bool(kinds & set(symbol.arguments) and goal.bindings[0].free)
         if symbol.role == "derived":
             score += 0.1 if self.varying and not turn.has(self.span, english.RECEIVING) else 0.25
         elif symbol.role == "input" and not self.varying:
@@ -193,5 +193,5 @@ class GoalFinder:
         if symbol.result in turn.vocabulary.elements and turn.has(self.span, _CHOOSING):
             score += 0.35
         if symbol.arguments:
-            score += 0.3 if goal.bindings[0].tokens else -0.6 if goal.bindings[0].free else -0.15
+            score += 0.3 if goal.bindings[0].tokens else -0.85 if goal.bindings[0].free else -0.15
         return score

@@ -19,7 +19,7 @@ POSSIBLE = r"\b(?:possibl[ey]|feasible|any (?:situation|case|scenario|circumstan
 _MODAL = r"(?:(?<!who )(?<!that )\b(?:can|could|may|might)\b(?! you (?:tell|check))|\bable to\b)"
 _APPROVING = "|".join(sorted(thesaurus.ALLOWED | thesaurus.ELIGIBLE))
 _PERMITTED = rf"\b(?:{_APPROVING}|fine|alright|all right|valid|work|the rules|comply|enough)\b"
-_RECEIVES = r"\b(?:get|pay|owe|receive|there|any|charged|entitled|qualify|eligible|due|apply|be _|have a)\b"
+_RECEIVES = r"\b(?:there|any|charged|entitled|qualify|eligible|due|apply|be _|have a)\b"
 _NEEDING = english.words("need needs must require required")
 _CIRCUMSTANCE = english.words("at for with without on in as during under from")
 
@@ -50,7 +50,8 @@ def statement(question: Stretch) -> list[Claim]:
     """The claims of a question. "Do I get a X?", where X is a number, claims that it is above zero."""
     turn, claims = question.turn, question.claims()
     passive = any(turn.tokens[index].word.endswith("ed") for index in question.span)
-    if not (passive or question.says(_RECEIVES)) or question.says(r"\b(?:no|not|never)\b"):
+    receives = passive or turn.has(question.span, english.RECEIVING) or question.says(_RECEIVES)
+    if not receives or question.says(r"\b(?:no|not|never)\b"):
         return claims
     goal = question.goal(lambda each: each.role == "derived" and turn.vocabulary.base(each.result) in ("Int", "Real"))
     if goal is None or goal.evidence < 0.6 or not goal.tokens & turn.named:
