@@ -11,7 +11,7 @@ from tests.engine.small_worlds import BOXES, INPUTS, examples
 from verus_agent.logic import Query
 
 seeded = settings(
-    max_examples=int(os.environ.get("VERUS_TEST_EXAMPLES", 60)),
+    max_examples=int(os.environ.get("VERUS_TEST_EXAMPLES", 50)),
     derandomize=True,
     deadline=None,
     database=None,

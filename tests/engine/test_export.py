@@ -26,6 +26,7 @@ TEXTS = {
         "[At 10:30] s() = is_open. notice() = 5. x() = if s() = ctx then 0 else notice().",
     ): 5,
     code("type Thing ann : () -> Thing red : Thing -> Bool", "red(ann). ?t in Thing: ~red(t)."): None,
+    code(NUMBERS, "x() = #{p in P: p in {A, B}}."): 2,
     "vocabulary W { p : () -> Bool }": None,
 }
 

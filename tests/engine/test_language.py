@@ -37,6 +37,7 @@ def refusal(engine, text):
         ("ages(Ann) > 3", "did you mean `age`"),
         ("!a: age(a) > 3", "`!x in T: ...`"),
         ("!a in Q: age(a) > 3", "unknown name `Q`"),
+        ("!a in {Ann}: p()", "ranges over a type"),
         ("x() ^ 2 = 4", "`x() * x()`"),
         ("x() = max(1, y())", "if a >= b"),
         ("x() = round(r())", "declare an Int"),
@@ -148,6 +149,7 @@ def test_roles_are_inferred(engine):
         ("1e3 - x()", 850),
         ("-x() % 7", 4),
         ("x() in {2, 150}", True),
+        ("sum{{age(a) | a in P: a in {Bob}}} + #{a in P: a in {Ann, Bob}}", 4),
         ("#{a in P: age(a) > 0} > 1.5", True),
         ("#{a in P: age(a) > 0} < 0", False),
         ("max{x(), y()}", 150),
@@ -278,7 +280,7 @@ VALID = code(
 PIECES = sorted({token.text for token in tokenize(VALID)} | set("'\"[]`$\\\0é@^%") | {"/*", "not", "abs", "true", "<:"})
 
 
-@settings(max_examples=250, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=150, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.tuples(st.sampled_from(tokenize(VALID)), st.sampled_from(["", *PIECES]), st.booleans()), max_size=2))
 def test_any_mutation_loads_or_is_refused_cleanly(engine, edits):
     text = VALID

@@ -2,12 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from verus_agent.engine.compiled import Compiled
 from verus_agent.engine.formula import any_of
 from verus_agent.engine.language.source import Statement, split
-from verus_agent.engine.language.tokens import AGGREGATES, CLOSING, END, OPENING, Token, spell, tokenize
+from verus_agent.engine.language.tokens import (
+    AGGREGATES,
+    CLOSING,
+    END,
+    OPENING,
+    Token,
+    spell,
+    spell_out_memberships,
+    tokenize,
+)
 from verus_agent.engine.limits import ANALYSIS_SECONDS
 from verus_agent.engine.solving.clock import Clock
 from verus_agent.engine.solving.solver import Solver
@@ -36,6 +45,7 @@ class _Exporter:
         self._close_types(source.declarations)
         for statement in source.statements:
             self._apply_names(statement.tokens)
+            self._spell_out(statement.tokens)
             self._mend_divisions(statement)
         for comment in (token for token in self.tokens if token.text.startswith("/*")):
             self.edits[comment] = "".join(f"// {line.strip()}\n" for line in comment.text[2:-2].splitlines())
@@ -97,6 +107,12 @@ class _Exporter:
         for token, following in zip(tokens, [*tokens[1:], END], strict=True):
             if token.name and self.vocabulary.is_name(token.name) and following.text != "(":
                 self.edits[token] = f"{self._now(token)}()"
+
+    def _spell_out(self, tokens: Sequence[Token]) -> None:
+        spelled = spell_out_memberships([token._replace(text=self._now(token)) for token in tokens])
+        for token, (_, parts) in zip(tokens, groupby(spelled, key=lambda part: part.start), strict=True):
+            if (text := " ".join(part.text for part in parts)) != self._now(token):
+                self.edits[token] = f"{text} "
 
     def _mend_divisions(self, statement: Statement) -> None:
         """Stock wants a division last in its product, and its divisor guarded within the sentence."""

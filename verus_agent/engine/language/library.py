@@ -17,7 +17,7 @@ from idp_engine import Annotate, Interpret, Parse
 from textx import TextXSyntaxError
 
 from verus_agent.engine.formula import Literal
-from verus_agent.engine.language.tokens import AGGREGATES, END, SourceError, Token, spell
+from verus_agent.engine.language.tokens import AGGREGATES, END, SourceError, Token, spell, spell_out_memberships
 from verus_agent.engine.language.vocabulary import BUILT_IN, NUMERIC, Vocabulary, suggest
 
 Tree: TypeAlias = Any
@@ -135,6 +135,7 @@ class Library:
         return whole
 
     def _run(self, tokens: Sequence[Token], before: str, after: str, check: Any) -> Tree:
+        tokens = spell_out_memberships(tokens)
         text, ends = self._text(tokens, before)
         try:
             tree = check(Parse.idpparser.model_from_str(text + after).blocks["theories"][0])

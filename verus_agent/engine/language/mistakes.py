@@ -30,6 +30,7 @@ _PHRASES = {
     r"\bis (strictly )?(less|greater) than\b": "comparisons in words are easily misread: write `<`, `=<`, `>` or `>=`",
     r"(?<![#\w.])\d{4}-\d\d-\d\d\b": "a date without `#` would be a subtraction: write it as `#2024-01-31`",
     r"\b(sum|distinct) ?\{(?!\{)": "this aggregate takes double braces: `sum{{t(x) | x in T: c(x)}}`",
+    r"[!?] ?\w+ in ?\{[^{}]*\} ?:": "a variable ranges over a type: write `!x in T: x in {A, B} => ...`",
     r"\bcount ?\{": "write a count as `#{x in T: c(x)}`",
     r"! ?\w+ ?\(": "`!` means 'for all': write `~` for 'not'",
     r"(?<![<=>~])[!?] ?\w+( ?, ?\w+)* ?:": "give each variable its type: `!x in T: ...`",

@@ -89,6 +89,25 @@ def spell(tokens: Sequence[Token]) -> str:
     )
 
 
+def spell_out_memberships(tokens: Sequence[Token]) -> list[Token]:
+    """`x in {A, B}` as `(x = A | x = B)`, for a variable: the library only takes a symbol before such a list.
+
+    A token is replaced by one or more that have its place in the text.
+    """
+    result: list[Token] = []
+    signs: dict[str, list[Token]] = {}
+    for index, token in enumerate(tokens):
+        parts = signs.get(token.text, [token])
+        if token.name and [other.text for other in tokens[index + 1 : index + 3]] == ["in", "{"]:
+            opening, equals, nothing, either, closing = (Token("sign", text) for text in ("(", "=", "", "|", ")"))
+            signs = {"in": [equals], "{": [nothing], ",": [either, token, equals], "}": [closing]}
+            parts = [opening, token]
+        elif token.text == "}":
+            signs = {}
+        result += (token._replace(kind=part.kind, text=part.text) for part in parts)
+    return result
+
+
 def number_of(token: Token) -> Number:
     """The value of a number, or the ordinal of a date."""
     if token.kind == "date":
