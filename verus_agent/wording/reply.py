@@ -125,7 +125,8 @@ def _worded(words: Words, reason: Reason) -> Reason:
 
 def _lead_in(words: Words, outcome: Outcome, supposed: Situation | None) -> str:
     step = outcome.step
-    own = step.own.without([each for each in step.query.assume if "$" in each])
+    # Neither an earlier step's result nor the definition of a new symbol is something that the person supposed.
+    own = step.own.without([each for each in step.query.assume if "$" in each or words.defines_added(each)])
     parts = []
     if supposed and not step.general:
         parts.append(f"supposing {listed(phrases(words, supposed))}")

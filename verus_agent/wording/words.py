@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from verus_agent.logic import Bounds, Facts, KnowledgeBase, Passage, Symbol, Value
-from verus_agent.logic.terms import NAME, spell_term, split_term
+from verus_agent.logic.terms import NAME, spell_term, split_term, symbols_in
 from verus_agent.wording.formulas import Verbalizer
 from verus_agent.wording.numbers import amount, day
 
@@ -42,6 +42,11 @@ class Words:
     def symbol(self, term: str) -> Symbol | None:
         parts = split_term(term)
         return self._symbols.get(parts[0] if parts else term.strip())
+
+    def defines_added(self, condition: str) -> bool:
+        """Whether a condition starts with a symbol that the conversation added, and gives its meaning."""
+        first = symbols_in(condition)[:1]
+        return bool(first) and self.kb.symbol(first[0]) is None and len(symbols_in(condition)) > 1
 
     def is_statement(self, term: str) -> bool:
         symbol = self.symbol(term)
