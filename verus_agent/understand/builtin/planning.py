@@ -20,7 +20,7 @@ from verus_agent.understand.builtin.questions.tasks import REMEDY, WHY, read_que
 from verus_agent.understand.builtin.questions.topic import PLAINLY_NAMED, is_foreign, sounds_off_topic, strange_words
 
 _GOES_ON = re.compile(r"^and\b|\b(?:then|in that case|that way|still)\b")
-_REFERS = english.words("that those then it there this")
+_REFERS = english.words("that those then it its there this")
 _SCOPING = english.words("for in with at on of under")
 
 

@@ -154,6 +154,9 @@ def _comparison(turn: Turn, index: int, quantity: Quantity) -> tuple[str, set[in
             return "=", {at}
     if before.mark in COMPARISONS and at not in turn.named:
         return before.mark.value, {at}
+    if before.word in ("not", "yet") and "yet" in (before.word, turn.at(index + 1).word):
+        # Denied, this gives "under".
+        return ">=", set()
     if before.word == "within":
         return "=<", {at}
     if before.word == "than":

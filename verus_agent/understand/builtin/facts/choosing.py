@@ -1,5 +1,7 @@
 """Decides which predicate or element a mention states, and whether that is beyond doubt."""
 
+from dataclasses import replace
+
 from verus_agent.logic import Symbol
 from verus_agent.understand.builtin.linking import english
 from verus_agent.understand.builtin.linking.english import Mark
@@ -9,6 +11,8 @@ from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 MARGIN = 0.1
 WHOLE = 0.7
 """A link that fits this well says about all of a name."""
+
+_USUAL = english.words("normal fine ok okay good")
 
 
 def choose(turn: Turn, mention: Link) -> tuple[Link | None, tuple[Doubt, ...]]:
@@ -26,6 +30,8 @@ def choose(turn: Turn, mention: Link) -> tuple[Link | None, tuple[Doubt, ...]]:
     if best.fit >= SURE and not (tied and best.fit < WHOLE):
         if tied:
             return best, (Doubt(f'"{said}" can mean more than one thing here.', veto),)
+        if usual := _said_to_be_usual(turn, best):
+            return replace(best, opposite=not best.opposite, tokens=best.tokens | {usual}), ()
         if _may_deny(turn, best):
             return best, (Doubt(f'I am not sure what you say about "{said}".', veto),)
         return best, unsure if _partly_something_else(turn, best) else ()
@@ -73,6 +79,13 @@ def _only_outcome(turn: Turn, link: Link) -> bool:
     return clause.mood == "ask" and not any(m.concept.symbol and not m.concept.input for m in others)
 
 
+def _said_to_be_usual(turn: Turn, link: Link) -> int | None:
+    """The place of "normal" in "my X is normal", where the predicate is about X being high or low."""
+    graded = link.concept.predicate and any(word.token.word in ("high", "low") for word in link.concept.words)
+    usual = turn.at(link.last + 1).word in english.BE and turn.at(link.last + 2).word in _USUAL
+    return link.last + 2 if graded and usual else None
+
+
 def _may_deny(turn: Turn, link: Link) -> bool:
     """Whether words that name an input may as well deny it. Embeddings, for one, put opposites side by side."""
     if not (link.concept.element or link.concept.input):
@@ -88,7 +101,7 @@ def _may_deny(turn: Turn, link: Link) -> bool:
     )
     noun = lead.mark is Mark.ARTICLE or lead.word in ("of", "no") or turn.tokens[link.last].word.endswith("s")
     stating = turn.clause_of(link.first).mood == "state"
-    return (described and stating and after + 1 not in turn.named) or (link.tokens <= turn.guessed and not noun)
+    return (described and stating) or (link.tokens <= turn.guessed and not noun)
 
 
 def _partly_something_else(turn: Turn, link: Link) -> bool:

@@ -132,7 +132,11 @@ class _Negation:
         following = next((each for each in after if not turn.only_says_cost(each)), None)
         if following is None or following.tokens & used or any(map(turn.unknown, range(self.index, following.first))):
             return None
-        if any(claim.place in segment and not isinstance(claim.value, bool | str) for claim in self.claims):
+        later = (claim for claim in self.claims if claim.place in segment and claim.place > self.index)
+        if (
+            any(not isinstance(claim.value, bool | str) for claim in later)
+            or turn.tokens[following.first].word == "paid"
+        ):
             return None
         links = [link for link in turn.rivals(following) if link.concept.symbol and link.fit >= TELLING]
         stating = turn.clause_of(self.index).mood != "ask"

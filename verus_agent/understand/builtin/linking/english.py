@@ -43,7 +43,7 @@ _MARKED = {
     Mark.COMMA: ", : ( ) — –",
     Mark.AND: "and & plus as_well_as",
     Mark.OR: "or versus vs",
-    Mark.JOIN: "but so because since although though while whilst whereas yet however cos",
+    Mark.JOIN: "but so because since although though while whilst whereas however cos",
     Mark.IF: "if provided providing given_that as_long_as in_case whenever",
     Mark.SUPPOSE: """what_if suppose supposing assume assuming imagine pretend let_us_say hypothetically what_happens_if
         what_would_happen_if how_about_if what_about_if""",
@@ -69,7 +69,7 @@ _MARKED = {
         approx instead anyway always usually normally definitely certainly necessarily possibly much many at_all in_all
         in_total altogether or_not whether_or_not as_well by_the_way btw fyi of_course let_us anymore
         right_now at_the_moment no_problem not_only whose a_lot a_bit kind_regards good_morning good_evening
-        good_afternoon end_up at_once at_the_same_time in_that_case at_which take_place takes_place ago""",
+        good_afternoon end_up at_once at_the_same_time in_that_case at_which yet take_place takes_place ago""",
     Mark.HARD: "unless twice_as half_as percent_of otherwise almost nearly average impossible",
     Mark.AT_MOST: "at_most no_more_than not_more_than up_to no_higher_than a_maximum_of <= ≤ no_later_than",
     Mark.AT_LEAST: "at_least no_less_than not_less_than no_fewer_than a_minimum_of >= ≥ no_earlier_than",
@@ -141,7 +141,8 @@ RESPELLED = {
     "can't": "can not", "cant": "can not", "cannot": "can not", "won't": "will not", "wont": "will not",
     "ain't": "am not", "shan't": "shall not", "let's": "let us", "lets": "let us", "im": "i am", "ive": "i have",
     "id": "i would", "whats": "what is", "thats": "that is", "theres": "there is", "whos": "who is", "hows": "how is",
-    "hes": "he is", "shes": "she is", "theyre": "they are", "wat": "what", "wht": "what", "u": "you", "ur": "your",
+    "hes": "he is", "shes": "she is", "theyre": "they are", "wat": "what", "wats": "what is",
+    "wht": "what", "u": "you", "ur": "your",
     "r": "are", "pls": "please", "plz": "please", "thx": "thanks", "gonna": "going to", "wanna": "want to",
     "gotta": "have to", "w/o": "without", "w/": "with", "bc": "because", "abt": "about", "idk": "i do not know",
 } | {

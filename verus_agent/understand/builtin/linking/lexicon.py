@@ -24,6 +24,9 @@ QUALIFIED = 1.3
 LIGHT_WEIGHT = 0.3
 SUBJECT_WEIGHT = 0.15
 
+_PARTIES = ("me", "myself")
+"""In a synonym these say who does it to whom, which can be all that tells two symbols apart."""
+
 _cache: OrderedDict[object, "Lexicon"] = OrderedDict()
 _caching = threading.Lock()
 
@@ -162,7 +165,7 @@ def _words(concept: Concept, tokens: list[Token], trust: float, spread: Counter[
     for index, token in enumerate(tokens):
         if token.lexical:
             weight = (1.0 if token.content or concept.element else LIGHT_WEIGHT) / (1 + math.log(spread[token.stem]))
-        elif concept.element or token.number or trust == QUALIFIED:
+        elif concept.element or token.number or trust == QUALIFIED or (trust == NAME and token.word in _PARTIES):
             weight = 2.0
         else:
             weight = 2 * LIGHT_WEIGHT if trust == NAME and token.mark in (Mark.PREPOSITION, *COMPARISONS) else 0.0

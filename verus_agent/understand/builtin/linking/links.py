@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.english import BREAKS, Mark
 from verus_agent.understand.builtin.linking.lexicon import NAME, Concept, Lexicon, Phrase, Word
-from verus_agent.understand.builtin.linking.similarity import SAME_STEM, Match
-from verus_agent.understand.builtin.linking.tokens import Token, adjective
+from verus_agent.understand.builtin.linking.similarity import SAME_STEM, SYNONYM, Match
+from verus_agent.understand.builtin.linking.tokens import Token, adjective, stems
 
 SURE = 0.42
 """A link that fits this well is acted on."""
@@ -22,6 +23,8 @@ ELSEWHERE = 0.5
 """What a word of the phrase counts for when it stands elsewhere in the sentence."""
 NEARBY = 8
 JOINED_BONUS = 0.2
+
+_COST = stems(thesaurus.COST)
 
 
 @dataclass(frozen=True)
@@ -134,6 +137,7 @@ class _Scorer:
         size = size * (1 if phrase.trust >= NAME else 0.75) + 0.6 * len(attached)
         worth = size * (0.4 + 0.6 * fit) + JOINED_BONUS * (len(pairs) - 1) * fit + 0.05 * concept.element
         own = {word.token.word for word in phrase.words} | {"a", "an", "the", "'s"}
+        own |= english.BE | {"not", "too"} if concept.predicate else set()
         broken = any(self.tokens[i].word not in own for i in range(run[0], run[-1]) if i not in run)
         return Link(concept, frozenset([*run, *attached]), fit, worth * (0.72 if broken else 1), opposite)
 
@@ -143,7 +147,8 @@ class _Scorer:
         for index in run:
             free = (each for each in enumerate(phrase.words) if each[0] not in pairs)
             strength, place = max(((self._strength(index, w, concept.states), at) for at, w in free), default=(0, 0))
-            if not strength:
+            # The notes have already chosen among the many words for a cost.
+            if not strength or (phrase.idiom and strength == SYNONYM and self.tokens[index].stem in _COST):
                 return None
             pairs[place] = strength, index
         return pairs

@@ -173,14 +173,11 @@ class Turn:
         return any(self.tokens[each].mark is Mark.UNSURE for each in self.segment(index) if each < index)
 
     def in_name(self, index: int) -> bool:
-        """Whether a word such as "minimum" is spelled out in the name that it is part of."""
-        holders = self.lexicon.holders.get(self.tokens[index].stem, ())
-        return any(
-            index in link.tokens and len(link.tokens) > 1 and link.fit >= SURE
-            for link in self.mentions
-            if link.concept in holders or self.tokens[index].word in english.SUPERLATIVES
-            if any(word.token.superlative or word.token.mark for word in link.concept.words if word.weight)
-        )
+        """Whether a word such as "minimum" is part of a longer name that has such a word."""
+        longer = (link for link in self.mentions if index in link.tokens and len(link.tokens) > 1 and link.fit >= SURE)
+        phrases = (phrase for link in longer for phrase in link.concept.phrases if len(phrase.words) > 1)
+        own = self.tokens[index]
+        return any(word.token.superlative or word.token.word == own.word for each in phrases for word in each.words)
 
     def standing(self, link: Link) -> float:
         """1 for a link that agrees with the best cover, and less for one whose words are better read otherwise."""

@@ -107,7 +107,7 @@ class GoalFinder:
             if turn.at(link.last + 1).word == "of" and not any(turn.tokens[i].content for i in link.tokens):
                 strength *= 0.6
             if turn.at(link.first - 1).word in ("which", "what", "how many", "how much") and link.fit >= SURE:
-                strength += 0.4
+                strength += -0.4 if turn.tokens[link.last].word in ("values", "amounts") else 0.4
             if turn.denied(link) or self._beside_its_value(symbol, link):
                 strength *= 0.4
             yield strength, link

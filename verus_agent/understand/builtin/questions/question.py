@@ -105,7 +105,10 @@ class Stretch:
         if turn.has(words, english.SELF - {"me", "us"}):
             return False
         every = (i for i in words if turn.tokens[i].word in english.EVERY and i not in turn.named)
-        someone = any(turn.at(index).word in ("a", "an") and turn.at(index + 1).person for index in words[:3])
+        someone = any(
+            turn.at(index).word in ("a", "an") and (turn.at(index + 1).person or turn.at(index + 2).person)
+            for index in words[:3]
+        )
         return someone or bool(_GENERIC.search(turn.grammar(words))) or not all(map(self._in_a_meaning, every))
 
     def says(self, pattern: str) -> bool:

@@ -88,7 +88,7 @@ def _ranked(question: Stretch) -> list[tuple[Task, float]]:
         if question.says(cue):
             # "Can" is also found in questions of the other kinds.
             scores[task] += 0.9 if task == "range" else 1.0
-        elif task == "range" or (task in ("relevance", "expand") and question.wh is not None):
+        elif task in ("range", "relevance") or (task == "expand" and question.wh is not None):
             scores[task] /= 2
     scores["expand"] += example_count(question.turn, question.span) is not None
     return sorted(scores.items(), key=lambda pair: -pair[1])

@@ -119,7 +119,8 @@ def _of_inputs(question: Stretch, claims: list[Claim]) -> Draft | None:
 def _closest_outcome(question: Stretch, claims: list[Claim]) -> Claim | None:
     """The predicate that the rest of a question is closest to in meaning."""
     turn = question.turn
-    rest = [index for index in question.span if turn.tokens[index].lexical and index not in tokens_of(claims)]
+    read = tokens_of(claims).union(*(each.tokens for each in turn.mentions if each.concept.element))
+    rest = [index for index in question.span if turn.tokens[index].lexical and index not in read]
     outcomes = [each for each in turn.vocabulary.giving("Bool") if each.role == "derived"]
     if not outcomes or not any(turn.tokens[index].content for index in rest):
         return None
