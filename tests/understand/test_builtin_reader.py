@@ -145,6 +145,7 @@ def test_reads_facts_with_their_evidence(boats, turn, facts):
         ("I'm younger than 20", ("age() < 20",)),
         ("I'm not over 60", ("age() =< 60",)),
         ("It lasts between 2 and 4 hours", ("duration() >= 2", "duration() =< 4")),
+        ("I'm not 18 yet", ("age() < 18",)),
         ("3 dogs or more", ("dogs() >= 3",)),
         ("I'll take a canoe or a motorboat", ("boat() = Canoe | boat() = Motorboat",)),
         ("My budget is €80", ("total_price() =< 80",)),
@@ -272,7 +273,9 @@ def test_a_number_that_fits_two_symbols_is_asked_about_with_both_readings(boats)
         "How do I cancel the booking?",
         "What is the capital of Peru?",
         "The booking is on 3/4/2027",
+        "It's 2 by 3 hours",
         "x" * 5000,
+        "1 " * 30,
     ],
 )
 def test_does_not_answer_what_it_did_not_understand(boats, turn):
@@ -336,7 +339,8 @@ def test_new_names_become_elements(choir):
 
 WORDS = """I my is are not no and or but if what which who how many much why can every all only than same the a ? . ,
     over between at least most cheapest longest forget compare by for 3 2.5 20k €40 5ft today one canoe motorboat map
-    extras dogs swim allowed deposit price danger low Ida Jon Zoe he alto anthem rehearsed tour member song age é ' 漢"""
+    extras dogs swim allowed deposit price danger low Ida Jon Zoe he alto anthem rehearsed tour member song
+    age é ' 漢"""
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

@@ -81,6 +81,11 @@ def test_converts(value, unit, to_unit, expected):
     assert convert(value, unit, to_unit) == expected
 
 
+def test_a_period_on_a_bare_number_is_converted():
+    [quantity] = find_quantities("3,500 a month")
+    assert quantity.to("EUR/year") == 42000
+
+
 def test_the_meaning_can_give_the_period():
     assert unit_of(Symbol(name="pay", result="Real", meaning="the annual pay", unit="euros")) == "EUR/year"
 

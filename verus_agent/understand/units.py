@@ -91,7 +91,9 @@ _PATTERNS = [
 _PER = re.compile(r"\s*/\s*|\s+(?:per|an?|each|every)\s+", re.IGNORECASE)
 _WEIGHS = re.compile(r"weigh|mass|heav|load|capacity|lift", re.IGNORECASE)
 _PERIODS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annual": "year"}
-_PERIOD = re.compile(rf"\b({'|'.join(_PERIODS)})(?:ly)?\b|\b(?:per|each|every|in an?) (hour|day|week|month|year)\b", re.I)
+_PERIOD = re.compile(
+    rf"\b({'|'.join(_PERIODS)})(?:ly)?\b|\b(?:per|each|every|in an?) (hour|day|week|month|year)\b", re.IGNORECASE
+)
 
 
 def match_unit(text: str, start: int = 0) -> tuple[str, int] | None:

@@ -137,6 +137,7 @@ def _single_amounts(turn: Turn, span: range) -> Iterator[Amount]:
             (after.comparative and turn.at(index + 2).word != "than")
             or after.word in ("extra", "additional")
             or before.word in english.CHANGING
+            or (after.word in ("by", "x", "times") and turn.at(index + 2).number)
             or (after.word in ("each", "apiece") and not turn.at(index + 2).lexical)
         )
         yield Amount(((sign, quantity),), index, frozenset({index, *words}) - turn.named | {index}, relative)

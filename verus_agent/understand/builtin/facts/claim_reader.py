@@ -112,6 +112,11 @@ class ClaimReader:
         vocabulary, name, kind = self.turn.vocabulary, link.concept.name, link.concept.type or ""
         carriers = [each for each in vocabulary.giving(kind) if not self.turn.vetoed(link.first, each.name)]
         if not carriers and kind not in vocabulary.people and len(sets := vocabulary.sets_of(kind)) == 1:
+            # "I can't have X" may give a reason to avoid X, or put X in a set of things to avoid.
+            if self.turn.clause_of(link.first).mood == "state" and "can not" in self.turn.grammar(
+                self.turn.segment(link.first)
+            ):
+                return
             claim = Claim(sets[0], Binding(), not link.opposite, link.first, link.tokens, "=", either, doubts)
             yield from self._bound(claim, listed - link.tokens)
             return

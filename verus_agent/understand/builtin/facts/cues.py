@@ -108,7 +108,7 @@ class Pairing:
             return -0.5 if turn.unknown(self.amount.last + 1) else -0.1
         if turn.vocabulary.counts_people(self.symbol):
             group = self._after.word == "of" and turn.at(self.amount.last + 2).word in ("us", "them")
-            return 1.4 if group else 0.9 * (self._subject == "we")
+            return 1.4 if group else 0.9 * (self._subject == "we" or turn.at(self.amount.first - 1).word == "for")
         large = not isinstance(quantity.value, str) and quantity.value >= 1000
         return 0.8 * (large and kind(unit) == "money") + 0.4 * bool(quantity.period and "/" in (unit or ""))
 
@@ -241,4 +241,8 @@ class Pairing:
         foreign = any(turn.unknown(each) and turn.at(each - 1).word in {*english.OWNING, "the"} for each in owners)
         year = is_year(turn, amount.place) and not self._says("year")
         vague = amount.quantity.weak and self.symbol.role != "input" and turn.clause_of(amount.place).mood == "state"
-        return 0.35 * outside + 0.8 * (foreign and self.naming[0] < 0.3) + 2 * (year or vague)
+        return (
+            (2 if amount.quantity.weak else 0.35) * outside
+            + 0.8 * (foreign and self.naming[0] < 0.3)
+            + 2 * (year or vague)
+        )

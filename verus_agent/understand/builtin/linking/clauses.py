@@ -38,13 +38,13 @@ class Clause:
     """A question without a question word or a verb: "and for two?"."""
 
 
-def segment_ids(tokens: Sequence[Token], bound: set[int]) -> list[int]:
+def segment_ids(tokens: Sequence[Token], bound: set[int], clauses: Sequence[Clause]) -> list[int]:
     """For each token, the number of its segment. No segment begins at a token in `bound`."""
-    ids, current = [], 0
+    ids, current, starts = [], 0, {clause.span.start for clause in clauses}
     for index, token in enumerate(tokens):
         before = tokens[index - 1] if index else token
         run_on = token.word in ("i", "we") and before.mark is None and before.word not in english.LIGHT
-        if index not in bound and (token.mark in BREAKS or run_on):
+        if index in starts or (index not in bound and (token.mark in BREAKS or run_on)):
             current += 1
         ids.append(current)
     return ids

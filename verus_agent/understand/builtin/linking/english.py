@@ -87,7 +87,7 @@ LIGHT_VERBS = words("""
     show ask help call hold stay remain become turn end start happen apply count consider choose pick
     intend hope expect decide set open run move bring live seem feel follow offer require receive include involve
     provide accept calculate compute determine figure check explain describe compare generate suggest draw name
-    vary depend affect influence afford
+    vary depend affect influence afford fit reach switch swap upgrade manage stick
 """)
 LIGHT = LIGHT_VERBS | words("""
     change matter plan list relevant important necessary possible able true false

@@ -68,8 +68,8 @@ class Turn:
         """The tokens that only the embeddings linked."""
         bound = {index for index in self.named if self.tokens[index].mark is not Mark.WH}
         bound |= self._inside_lists() | self._inside_ranges()
-        self._segments = segment_ids(self.tokens, bound)
         self.clauses = find_clauses(self.tokens, bound, self.asks)
+        self._segments = segment_ids(self.tokens, bound, self.clauses)
 
     @cached_property
     def awaited(self) -> Symbol | None:
@@ -159,7 +159,7 @@ class Turn:
         token = self.at(index)
         if self.at(index - 1).word == "a" and token.word in english.LIGHT_VERBS and self.at(index + 1).mark:
             return not self.lexicon.index.in_prose(token)
-        if not token.content or token.person or token.word in thesaurus.TOTAL:
+        if not token.content or token.person or token.word in thesaurus.TOTAL | {"add", "added"}:
             return False
         return not self.lexicon.index.in_prose(token) and self.lexicon.index.guesses(token)
 

@@ -9,6 +9,7 @@ from verus_agent.understand.builtin.facts.arguments import bind, variable
 from verus_agent.understand.builtin.facts.claims import Claim
 from verus_agent.understand.builtin.facts.formulas import conjunction, variables
 from verus_agent.understand.builtin.questions.question import Draft, Stretch, draft
+from verus_agent.understand.builtin.questions.values import MODAL
 
 _COUNTS = r"\b(?:how many|how much|number of)\b"
 
@@ -38,11 +39,18 @@ def about_members(question: Stretch, kind: str, named: frozenset[int]) -> tuple[
     claims = question.claims(free=kind)
     inside = [claim for claim in claims if kind in claim.binding.free.values()]
     outside = [claim for claim in claims if claim not in inside]
-    if inside or vocabulary.giving(kind) or kind in vocabulary.people or any(map(turn.unknown, question.span)):
+    if inside and any(claim.tokens - named for claim in inside):
+        return inside, outside
+    if vocabulary.giving(kind) or kind in vocabulary.people or any(map(turn.unknown, question.span)):
         return inside, outside
     predicates = [each for each in vocabulary.giving("Bool") if each.arguments == (kind,) and each.role != "table"]
-    if len(sets := vocabulary.sets_of(kind) or predicates) == 1:
+    present = {each.concept.type for each in turn.mentions if each.concept.element and each.first in question.span}
+    relations = [
+        each for each in vocabulary.giving("Bool") if kind in each.arguments and present & set(each.arguments) - {kind}
+    ]
+    if len(sets := relations or vocabulary.sets_of(kind) or predicates) == 1:
         binding = bind(turn, sets[0], min(named, default=question.span.start), kind)[0]
+        outside = [claim for claim in outside if not claim.tokens & binding.tokens]
         inside = [Claim(sets[0], binding, True, question.span.start, binding.tokens | named)]
     return inside, outside
 
@@ -59,7 +67,8 @@ def held_by_a_symbol(question: Stretch) -> bool:
 
 def _which(question: Stretch, kind: str, inside: list[Claim], outside: list[Claim], task: Task) -> Draft:
     # "Who can X?" asks who is entitled, where being entitled is itself an outcome.
-    possible = task == "range" and not all(claim.symbol.role == "derived" and claim.value is True for claim in inside)
+    possible = task == "range" and question.says(MODAL)
+    possible &= not all(claim.symbol.role == "derived" and claim.value is True for claim in inside)
     first, *rest = inside
     if not rest and first.value is True and len(first.symbol.arguments) == 1:
         return draft(outside, inside, task="range" if possible else "propagate", term=first.symbol.name)

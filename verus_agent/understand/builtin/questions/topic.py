@@ -49,7 +49,11 @@ def _is_verb(turn: Turn, index: int) -> bool:
         before = turn.at(index - 2)
     follows = before.word in english.SUBJECTS | english.words("to not can could will would must who")
     inflected = turn.tokens[index].word.endswith(("ed", "ing", "ly")) and before.mark is not Mark.ARTICLE
-    transitive = index - 1 in turn.named and turn.at(index + 1).mark is Mark.ARTICLE
+    transitive = (
+        before.lexical
+        and not turn.unknown(index - 1)
+        and (before.word.endswith("s") or turn.at(index + 1).mark is Mark.ARTICLE)
+    )
     return follows or inflected or transitive or turn.tokens[index].word in english.IRREGULAR
 
 

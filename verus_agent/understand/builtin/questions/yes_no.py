@@ -61,7 +61,7 @@ def statement(question: Stretch) -> list[Claim]:
         claim.tokens & goal.tokens or claim.place > start or turn.vocabulary.numeric(claim.symbol)
         for claim in _outcomes(claims)
     )
-    if rivalled or turn.at(start - 1).word in english.OWNING:
+    if rivalled or turn.at(start - 1).word in english.OWNING | {"you"}:
         return claims
     some = Claim(goal.symbol, goal.bindings[0], 0, start, goal.tokens, ">", doubts=goal.doubts)
     return sorted([*question.claims(goal), some], key=lambda claim: claim.place)
