@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from verus_agent.understand.builtin.linking import english
 from verus_agent.understand.builtin.linking.english import COMPARISONS, Mark
+from verus_agent.understand.builtin.linking.tokens import Spanning
 from verus_agent.understand.builtin.linking.turn import Turn
 from verus_agent.understand.quantities import DATE, Quantity
 from verus_agent.understand.units import kind
@@ -22,7 +23,7 @@ _SHOW = re.compile(r"\b(?:show|give|list|generate|suggest|find|draw up|come up w
 
 
 @dataclass(frozen=True)
-class Amount:
+class Amount(Spanning):
     bounds: tuple[tuple[str, Quantity], ...]
     """One value with `=`, or one or two limits."""
     place: int
@@ -33,14 +34,6 @@ class Amount:
     @property
     def quantity(self) -> Quantity:
         return self.bounds[-1][1]
-
-    @property
-    def first(self) -> int:
-        return min(self.tokens)
-
-    @property
-    def last(self) -> int:
-        return max(self.tokens)
 
 
 def find_amounts(turn: Turn, span: range) -> list[Amount]:

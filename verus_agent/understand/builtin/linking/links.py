@@ -8,7 +8,7 @@ from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.english import BREAKS, Mark
 from verus_agent.understand.builtin.linking.lexicon import NAME, Concept, Lexicon, Phrase, Word
 from verus_agent.understand.builtin.linking.similarity import SAME_STEM, SYNONYM, Match
-from verus_agent.understand.builtin.linking.tokens import Token, adjective, stems
+from verus_agent.understand.builtin.linking.tokens import Spanning, Token, adjective, stems
 
 SURE = 0.42
 """A link that fits this well is acted on."""
@@ -28,7 +28,7 @@ _COST = stems(thesaurus.COST)
 
 
 @dataclass(frozen=True)
-class Link:
+class Link(Spanning):
     concept: Concept
     tokens: frozenset[int]
     fit: float
@@ -37,14 +37,6 @@ class Link:
     """How much of the turn it explains."""
     opposite: bool = False
     """The words deny the concept."""
-
-    @property
-    def first(self) -> int:
-        return min(self.tokens)
-
-    @property
-    def last(self) -> int:
-        return max(self.tokens)
 
 
 def find_links(tokens: Sequence[Token], lexicon: Lexicon) -> list[Link]:

@@ -92,6 +92,20 @@ class Token:
         return {"more": "max", "less": "min", "better": "best"}.get(self.word)
 
 
+class Spanning:
+    """Something that stands on some tokens of a turn."""
+
+    tokens: frozenset[int]
+
+    @property
+    def first(self) -> int:
+        return min(self.tokens)
+
+    @property
+    def last(self) -> int:
+        return max(self.tokens)
+
+
 def tokenize(text: str, respell: Callable[[str], str] = str) -> list[Token]:
     """The tokens of a text. `respell` may mend each word."""
     text = text.replace("’", "'")

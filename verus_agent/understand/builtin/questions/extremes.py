@@ -18,7 +18,7 @@ from verus_agent.understand.builtin.questions.question import ABOUT_WHOM, Draft,
 from verus_agent.understand.units import kind
 
 _MORE_IS_BETTER = thesaurus.GAIN - {"pay"} | english.words("discount refund bonus score benefit grant payout award")
-_LESS_IS_BETTER = thesaurus.COST | english.words("fine penalty risk tax delay wait premium interest")
+_LESS_IS_BETTER = thesaurus.COST | english.words("fine penalty risk tax delay wait interest")
 _BARE = english.words("most least max min maximum minimum fewest")
 _MUST = r"\b(?:must|need|needs|have to|has to|required|become|start|starts|begin|begins)\b"
 _CAN = r"\b(?:can|could|may|allowed|permitted)\b"
