@@ -142,7 +142,7 @@ def test_varying_an_element_gives_a_table_and_a_number_gives_a_chart(chat):
     assert table.rows == (("Lower", "€10.00"), ("Upper", "€15.00"), ("Sun Deck", "€15.00"))
     chart = chat.follow(ask(step("propagate", term="fare()", over="age()"))).chart
     assert all(fare == (5 if age < 12 else 10) for age, fare in chart.points)
-    assert (chart.points[0][0], chart.points[-1][0]) == (0, 110)
+    assert {0, 11, 12, 60} <= {age for age, _ in chart.points}
 
 
 def test_an_option_is_chosen_only_by_the_solver(chat):

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from verus_agent.engine import Engine
+from verus_agent.engine.sampling import sample
 from verus_agent.logic import Answer, Job, KnowledgeBase, Option, Query, Situation, Step, Value
 from verus_agent.logic.terms import spell_value, terms_in
 
-CHART_POINTS = 41
-MAX_COMPARED = 50
+MAX_COMPARED = 64
 
 _REFERENCE = re.compile(r"\$(\d+)")
 
@@ -114,7 +114,7 @@ class StepRunner:
         span = self.solve(_inside(free, Query(task="range", term=over)))
         if span.status != "answered":
             return Outcome(step, span)
-        values = step.values or self._sample(over, span, query.facts.get(over))
+        values = step.values or sample(self.kb, over, span, query.facts.get(over))
         with self.job.step(f"Solver: {query.task} for {len(values)} values", "tool", over) as progress:
             cases = (free.model_copy(update={"facts": free.facts | {over: value}}) for value in values[:MAX_COMPARED])
             rows = tuple((case.facts[over], self.engine.solve(self.kb, case, self.job)) for case in cases)
@@ -124,19 +124,6 @@ class StepRunner:
         needs = tuple(dict.fromkeys(term for _, answer in rows for term in answer.needs))
         summary = {"task": query.task, "query": free, "needs": needs, "facts": free.facts, "assumed": free.assume}
         return Outcome(step, Answer.model_validate(summary), rows=rows)
-
-    def _sample(self, term: str, span: Answer, stated: Value | None) -> tuple[Value, ...]:
-        """Every possible element, or evenly spaced numbers that cover the thresholds in the rules."""
-        symbol = self.kb.symbol_of(term)
-        if span.bounds is None or symbol is None or symbol.result == "Date":
-            return span.options
-        texts = (rule.formula for rule in self.kb.rules if symbol.name in rule.symbols)
-        marks = [float(number) for text in texts for number in re.findall(r"(?<![\w#-])\d+(?:\.\d+)?", text)]
-        reach = 2 * max([5.0, *marks, *([abs(stated)] if isinstance(stated, int | float) else [])])
-        low = span.bounds.min if isinstance(span.bounds.min, int | float) else 0
-        high = span.bounds.max if isinstance(span.bounds.max, int | float) else max(reach, 2 * low)
-        points = (low + (high - low) * index / (CHART_POINTS - 1) for index in range(CHART_POINTS))
-        return tuple(dict.fromkeys(round(point, 4) if symbol.result == "Real" else round(point) for point in points))
 
 
 def _inside(base: Query, query: Query) -> Query:

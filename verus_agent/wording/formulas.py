@@ -121,7 +121,10 @@ class Verbalizer:
         if token in ("~", "not"):
             inner = self._expression(_NEGATION)
             text = inner.negated or f"it is not the case that {inner.within(_NEGATION)}"
-            return _Phrase(text, _NEGATION, inner.text if inner.level >= _NEGATION else None)
+            if inner.level >= _NEGATION:
+                return _Phrase(text, _NEGATION, inner.text)
+            # The words of a negated compound hold an "and" or "or", so a larger formula must bracket them.
+            return _Phrase(text, 0)
         if token == "-":
             inner = self._operand()
             return _Phrase(f"minus {inner.within(_ATOM)}") if inner.number is None else self._number(-inner.number)
@@ -211,7 +214,9 @@ def _connect(operator: str, left: _Phrase, right: _Phrase) -> _Phrase:
             return _Phrase(f"{left.text} or {right.text.removeprefix(left.subject)}", level, subject=left.subject)
         # Mixed "and" and "or" is ambiguous in English, whatever its precedence.
         sides = (side.text if side.level == level else side.within(_NEGATION) for side in (left, right))
-        return _Phrase(f" {word} ".join(sides), level)
+        text = f" {word} ".join(sides)
+        neither = f"{left.negated} and {right.negated}" if left.negated and right.negated else None
+        return _Phrase(text, level, f"it is not true at once that {text}" if operator == "&" else neither)
     first, second = left.within(level + 1), right.within(level + 1)
     forms = {"=>": f"if {first}, then {second}", "<=": f"{first} if {second}", "<=>": f"{first} exactly when {second}"}
     return _Phrase(forms[operator], level)
