@@ -21,10 +21,8 @@ def sample(kb: KnowledgeBase, term: str, span: Answer, stated: Value | None) -> 
     numbers = {float(number) for rule in kb.rules for number in re.findall(compared, rule.formula)}
     thresholds = sorted(number for number in numbers if low < number < limit)[:MAX_THRESHOLDS]
     landmarks = [*thresholds, *([stated] if isinstance(stated, int | float) and stated > low else [])]
-    if landmarks:
-        high = min(limit, 2 * max(landmarks) - low)
-    else:
-        high = limit if limit < float("inf") else low + DEFAULT_REACH
+    furthest = limit if limit < float("inf") else low + DEFAULT_REACH
+    high = min(limit, 2 * max(landmarks) - low) if landmarks else furthest
     whole = symbol.result != "Real"
     step = 1 if whole else (high - low) / 1000
     even = [low + (high - low) * index / (EVEN_POINTS - 1) for index in range(EVEN_POINTS)]
