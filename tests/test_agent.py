@@ -3,6 +3,7 @@
 import pytest
 
 from tests.ferry import FERRY
+from verus_agent.engine.sampling import sample
 from verus_agent.logic import Example, Expectation, Option, Plan, Query, Situation, Step
 
 
@@ -170,3 +171,91 @@ def test_reset_forgets_the_case(chat):
 @pytest.mark.parametrize("turn", ["", "  ", "x" * 5000])
 def test_an_empty_or_overlong_turn_is_asked_again(chat, turn):
     assert chat.ask(turn).status == "clarify"
+
+
+def test_undecodable_bytes_in_a_turn_are_stored_and_printed(chat):
+    assert chat.ask("\udcff hello").model_dump_json()
+    assert chat.check("\udcff holds").model_dump_json()
+
+
+def test_a_mended_conflict_is_no_longer_explained(chat):
+    chat.follow(tell(rough=True, deck="Sun_Deck"))
+    chat.follow(tell(deck="Lower"))
+    assert chat.follow(Plan(intent="why")).status == "clarify"
+
+
+def test_a_follow_up_counts_the_facts_given_since_the_answer(chat):
+    chat.follow(ask(ALONE, stated=said(age=9)))
+    chat.follow(tell(rough=True))
+    assert chat.follow(Plan(intent="change")).scenarios == ({"age()": 16, "rough()": False},)
+    assert chat.follow(Plan(intent="why", stated=said(age=30, rough=False))).verdict == "yes"
+
+
+def test_facts_that_come_with_an_early_why_are_kept(chat):
+    assert chat.follow(Plan(intent="why", stated=said(age=30))).status == "clarify"
+    assert chat.conversation.stated.facts == {"age()": 30}
+
+
+def test_a_refused_fact_is_not_shown_as_understood(chat):
+    assert chat.set_fact("deck()", "Roof").understood == ()
+
+
+def test_why_says_what_it_supposes(chat):
+    chat.follow(ask(FARE, stated=said(age=30, deck="Lower"), supposed=said(age=8)))
+    assert chat.follow(Plan(intent="why")).text.startswith("Supposing the age of the passenger is 8, here is why")
+
+
+def test_why_something_is_possible_shows_a_case_in_which_it_holds(chat):
+    chat.follow(ask(step("satisfy", term="rough()")))
+    assert chat.follow(Plan(intent="why")).scenarios[0]["rough()"] is True
+
+
+def test_a_stated_condition_can_be_what_has_to_change(chat):
+    chat.follow(ask(ALONE, stated=said("age() < 14", rough=False)))
+    for plan in (Plan(intent="change"), ask(step("explain", want="alone()"))):
+        answer = chat.follow(plan)
+        assert (answer.scenarios, answer.facts) == (({"age()": 16},), {"rough()": False})
+
+
+def test_a_reply_settles_an_open_step_that_is_not_the_last(chat):
+    offer = chat.follow(ask(ALONE, FARE, stated=said(age=30, deck="Lower")))
+    assert offer.replies == ("Yes", "No")
+    assert [each.verdict for each in chat.follow(tell(rough=False)).steps][:1] == ["yes"]
+
+
+def test_a_reopened_question_stays_until_it_is_settled(chat):
+    chat.follow(ask(ALONE, stated=said(deck="Lower")))
+    term = chat.conversation.asking
+    facts = {"age()": 30, "rough()": False}
+    chat.follow(ask(step("propagate", term="price(Upper)"), stated=Situation(facts={term: facts.pop(term)})))
+    assert chat.follow(Plan(intent="tell", stated=Situation(facts=facts))).steps[0].verdict == "yes"
+
+
+def test_a_nested_step_keeps_to_the_case_of_the_step_before(chat):
+    cheapest = step("optimize", term="fare()", direction="min", report="deck()")
+    price = step("propagate", term="price(deck())", within=(1,))
+    assert chat.follow(ask(cheapest, price, stated=said(age=30, deck="Upper"))).value == 10
+
+    youngest = step("optimize", term="age()", direction="min", assume=("alone()",))
+    assert chat.follow(ask(youngest, step("propagate", formula="rough()", within=(1,)))).verdict == "no"
+    assert chat.follow(ask(youngest, step("propagate", term="fare()", assume=("age() = $1",)))).value == 15
+
+
+@pytest.mark.parametrize(
+    ("declared", "rule", "expected"),
+    [
+        ("x : () -> Int", "x() < -5", {-6, -5, -4}),
+        ("x : () -> Int", "300 =< x()", {299, 300, 301}),
+        ("type Size := {10, 20, 50}\n x : () -> Size", "x() > 15", {10, 20, 50}),
+    ],
+)
+def test_varying_a_number_tries_the_values_that_matter(verus, engine, declared, rule, expected):
+    kb = engine.load(f"vocabulary V {{ {declared}\n p : () -> Bool }}\ntheory T:V {{ p() <=> {rule}. }}")
+    span = verus.solve(kb, Query(task="range", term="x()"))
+    tried = set(sample(kb, "x()", span, None))
+    assert tried == expected if span.options else tried > expected
+
+
+def test_a_comparison_that_is_cut_short_says_so(chat):
+    answer = chat.follow(ask(step("propagate", formula="age() > 3", over="age()", values=tuple(range(70)))))
+    assert answer.warnings == ("Only the first 64 of 70 values are compared.",)

@@ -1,6 +1,7 @@
 import asyncio
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from langchain.agents import create_agent
@@ -9,7 +10,7 @@ from langchain_core.messages import AIMessage
 
 import verus_agent
 from tests.ferry import FERRY
-from verus_agent import Job, Query, Upload
+from verus_agent import Job, Query, Settings, Upload
 from verus_agent.errors import InputError, NoModelError, NotFoundError
 from verus_agent.logic import Plan, Situation, Step
 
@@ -67,6 +68,8 @@ def test_prose_waits_for_a_model(verus):
     with pytest.raises(NoModelError, match="Ollama"):
         verus.build(upload, "dogs")
     assert verus.waiting() == {"dogs": [upload]}
+    verus.delete("dogs")
+    assert verus.waiting() == {}
 
 
 def test_another_owner_reaches_neither_files_nor_unshared_kbs(verus, ferry_file):
@@ -94,6 +97,8 @@ def test_the_record_has_facts_answers_passages_and_version(verus, ferry_file):
         ("I am 17. I can get a policy.", "refuted", "at least 18"),
         ("The premium for a sedan worth €20,000 is €206.", "proved", "1% of the car's value"),
         ("I am 30. I can get a policy.", "depends", ""),
+        ("I can get a policy. I am 30. My excess is 300.", "depends", "excess"),
+        ("", "not_covered", ""),
         ("The office opens on Sundays.", "not_covered", ""),
     ],
 )
@@ -101,6 +106,90 @@ def test_a_claim_is_judged_by_the_solver(verus, statement, result, quoted):
     judgement = verus.check("car_insurance", statement)
     assert judgement.result == result
     assert quoted in " ".join(judgement.passages)
+
+
+@pytest.mark.parametrize(
+    ("turns", "statement", "result"),
+    [
+        (["I'm 17. Can I get a policy?", "What if I were 30?"], "My excess is 300.", "refuted"),
+        (["I'm 30."], "I am 17. My excess is 500.", "refuted"),
+        (["I'm 30."], "I am 30. My excess is 300.", "proved"),
+        (["I drive a truck."], "I am 30. The premium for a sedan worth €20,000 is €206.", "proved"),
+        (["I'm 20. I have held my licence for 25 years."], "My excess is 500.", "not_covered"),
+    ],
+)
+def test_a_claim_is_held_against_the_stated_case(verus, turns, statement, result):
+    chat = verus.chat("car_insurance")
+    for turn in turns:
+        chat.ask(turn)
+    assert chat.check(statement).result == result
+
+
+@pytest.mark.parametrize(
+    ("edit", "note"),
+    [
+        (lambda code: code.replace("alone()", "solo()").replace("alone :", "solo :"), "Only the first"),
+        (lambda code: code.replace("the fare (euros)", "the fare (pounds)"), "was euros, and is now pounds"),
+        (
+            lambda code: code.replace("alone : () -> Bool", "alone : () -> Int").replace("alone() <", "alone() = 1 <"),
+            "types",
+        ),
+    ],
+)
+def test_versions_are_not_called_the_same_when_a_symbol_could_not_be_compared(verus, engine, edit, note):
+    found = verus.diff(engine.load(FERRY), engine.load(edit(FERRY)))
+    assert "could not be compared" in found.text
+    assert note in found.warnings[0]
+
+
+def test_the_range_of_a_statement_is_not_a_verdict(verus, ferry_file):
+    for goal in ({"formula": "alone()"}, {"term": "alone()"}):
+        text = verus.solve(ferry_file, Query(task="range", **goal)).text
+        assert text == "It may or may not be that the passenger can travel alone."
+
+
+def test_a_saved_answer_notices_a_small_change(verus, ferry_file):
+    chat = verus.chat(verus.build(ferry_file, "ferry"))
+    chat.follow(Plan(steps=(Step(query=Query(task="propagate", term="price(Lower)")),)))
+    chat.save_test()
+    dearer = Upload("ferry.idp", FERRY.replace("(Lower) = 10", "(Lower) = 10.01").encode())
+    assert "saved-test" in {finding.kind for finding in verus.build(dearer, "ferry").report.findings}
+
+
+def test_a_finding_goes_when_a_further_rule_mends_it(verus):
+    code = "vocabulary V { p : () -> Bool // input\n q : () -> Bool // derived\n}\ntheory T:V { p() => q(). %s }"
+    kinds = [
+        {finding.kind for finding in verus.build(Upload("a.idp", (code % rule).encode()), "a").report.findings}
+        for rule in ("", "~p() => ~q().")
+    ]
+    assert kinds == [{"open-outcome"}, set()]
+
+
+def test_a_symbol_with_a_new_meaning_loses_its_old_notes(verus):
+    previous = verus.kb("car_insurance")
+    code = previous.code.replace("[the applicant can get a policy]", "[the applicant gets a quote]")
+    notes = verus.draft(Upload("a.idp", code.encode()), previous=previous).notes
+    assert previous.notes.symbols.keys() - notes.symbols.keys() == {"eligible"}
+
+
+def test_a_chat_outlives_its_kb_but_saves_no_test_for_it(verus, ferry_file):
+    chat = verus.chat(verus.build(ferry_file, "ferry"))
+    verus.delete("ferry")
+    assert chat.follow(ALONE_AT_17).verdict == "yes"
+    with pytest.raises(NotFoundError):
+        chat.save_test()
+
+
+def test_a_deleted_chat_stays_deleted(verus, ferry_file):
+    chat = verus.chat(ferry_file)
+    chat.delete()
+    chat.follow(ALONE_AT_17)
+    with pytest.raises(NotFoundError):
+        verus.resume(chat.id)
+
+
+def test_a_tilde_in_the_data_folder_is_the_home_folder():
+    assert Settings(home="~/rules").home == Path.home() / "rules"
 
 
 def test_cancelling_an_async_call_stops_its_job(verus, engine):

@@ -19,7 +19,7 @@ from verus_agent.logic import (
     Situation,
     Step,
 )
-from verus_agent.logic.terms import terms_in
+from verus_agent.logic.terms import spell_fact, symbols_in, terms_in
 from verus_agent.understand import Reader
 from verus_agent.wording import Words, remarks
 from verus_agent.wording.reply import combine, finish, phrases, word
@@ -37,6 +37,7 @@ class Agent:
 
     def turn(self, conversation: Conversation, text: str) -> tuple[Conversation, Answer]:
         """Read the turn, then act on it."""
+        text = _encodable(text)
         return self.follow(conversation, self._read(conversation, text.strip()), text[:MAX_TURN_CHARACTERS])
 
     def follow(self, before: Conversation, plan: Plan, turn: str = "") -> tuple[Conversation, Answer]:
@@ -47,31 +48,36 @@ class Agent:
         words = Words(self.kb, conversation.symbols)
 
         if steps := _question(before, plan):
-            compare = plan.compare if plan.steps else before.compare
-            answer = combine(words, self._runner(conversation).run(steps), conversation.supposed, compare)
+            conversation, answer = self._ask(conversation, steps, plan, words)
             if plan.if_open and answer.needs:
                 return self.follow(before, plan.if_open, turn)
-            conversation = conversation.asked(plan.steps or steps, answer, compare)
         elif plan.intent in ("why", "change"):
-            answer = self._follow_up(conversation, plan, words)
+            conversation, answer = self._follow_up(conversation, plan, words)
         elif plan.intent in ("tell", "again"):
             conversation, answer = self._acknowledge(conversation, plan, words)
         else:
             answer, readings = remarks.aside(words, plan, conversation)
             conversation = conversation.model_copy(update={"readings": readings})
 
-        if answer.status == "clarify" and plan.intent != "unclear":
+        if answer.status == "clarify" and answer.query:
             # The engine refused something in the turn; keeping it would spoil every later one.
             conversation = before.model_copy(update={"readings": {}})
+            plan = plan.model_copy(update={"stated": Situation(), "supposed": Situation()})
         answer = finish(self._sign(answer, plan, conversation, words))
         return conversation.after(turn, answer), answer
 
     def judge(self, conversation: Conversation, statement: str) -> Judgement:
-        """Put a claim to the solver as a question. One that is only partly understood is not covered."""
-        fresh = conversation.model_copy(update={"question": (), "answer": None, "asking": None, "readings": {}})
-        *premises, claim = re.split(r"(?<=[.!])\s+", statement.strip())
-        _, answer = self.turn(fresh, " ".join([*premises, f"Is it true that {uncapital(claim).rstrip('.!?')}?"]))
-        return Judgement.of(answer)
+        """Put a claim to the solver as a question about the stated facts. One only partly understood is not covered."""
+        case = conversation.settled()
+        *earlier, last = re.split(r"(?<=[.!])\s+", _encodable(statement).strip())
+        question = " ".join([*earlier, f"Is it true that {uncapital(last).rstrip('.!?')}?"]) if last else ""
+        plan = self._read(case, question)
+        _, answer = self.follow(case, _with_claims_asked(plan, self.kb, case, last) if earlier else plan)
+        judgement = Judgement.of(answer)
+        if judgement.result == "refuted" and self._runner(case).ask(Query(task="satisfy")).status == "conflict":
+            # The conflict was there before the claim.
+            return Judgement(result="not_covered", answer=answer)
+        return judgement
 
     def case(self, conversation: Conversation) -> Case:
         answer = self._runner(conversation).ask(Query(task="propagate"))
@@ -81,7 +87,7 @@ class Agent:
             supposed=conversation.supposed.facts,
             supposed_conditions=conversation.supposed.conditions,
             consequences=answer.scenarios[0] if answer.scenarios else {},
-            needs=conversation.answer.needs if conversation.answer else (),
+            needs=conversation.answer.open_inputs if conversation.answer else (),
             conflict=answer.status == "conflict",
         )
 
@@ -102,25 +108,40 @@ class Agent:
                     conversation = conversation.model_copy(update={"stated": known + conversation.stated})
         return conversation
 
-    def _follow_up(self, conversation: Conversation, plan: Plan, words: Words) -> Answer:
+    def _ask(
+        self, conversation: Conversation, steps: tuple[Step, ...], plan: Plan, words: Words
+    ) -> tuple[Conversation, Answer]:
+        compare = plan.compare if plan.steps else conversation.compare
+        answer = combine(words, self._runner(conversation).run(steps), conversation.supposed, compare)
+        # An earlier question that this turn has reopened stays only while it is open.
+        still_open = bool(answer.steps and answer.steps[0].needs)
+        return conversation.asked(steps if still_open else plan.steps or steps, answer, compare), answer
+
+    def _follow_up(self, conversation: Conversation, plan: Plan, words: Words) -> tuple[Conversation, Answer]:
+        """About the last answer as it stands now, after whatever was said since."""
+        if conversation.outdated and conversation.question:
+            conversation, _ = self._ask(conversation, _again(conversation, plan), plan, words)
         last, runner = conversation.answer, self._runner(conversation)
-        if last is None:
-            return remarks.nothing_asked()
+        if last is None or conversation.outdated:
+            return conversation, remarks.nothing_asked()
+        if last.status == "clarify":
+            return conversation, last
         outcomes = why(runner, last) if plan.intent == "why" else what_would_change(runner, last)
         if not outcomes:
-            return remarks.no_follow_up(plan.intent)
-        first, *alternatives = (word(words, outcome) for outcome in outcomes)
-        return first.model_copy(update={"table": alternatives[0].table}) if alternatives else first
+            return conversation, remarks.no_follow_up(plan.intent)
+        general = any(step.general for step in conversation.question)
+        first, *alternatives = (word(words, each, None if general else conversation.supposed) for each in outcomes)
+        return conversation, first.model_copy(update={"table": alternatives[0].table}) if alternatives else first
 
     def _acknowledge(self, conversation: Conversation, plan: Plan, words: Words) -> tuple[Conversation, Answer]:
         """A turn that asks nothing is still checked against the rules."""
-        if not (plan.stated or plan.supposed or plan.retracted or plan.elements):
+        if not plan.changes_case:
             return conversation, remarks.nothing_read(words, plan)
         (outcome,) = self._runner(conversation).run([Step(query=Query(task="satisfy"))])
         if outcome.answer.status == "answered":
             return conversation, remarks.noted(words, plan)
         answer = word(words, outcome, conversation.supposed).model_copy(update={"task": None})
-        return conversation.model_copy(update={"answer": answer}), answer
+        return conversation.answered(answer), answer
 
     def _runner(self, conversation: Conversation) -> StepRunner:
         situation = conversation.situation
@@ -145,9 +166,34 @@ def _question(before: Conversation, plan: Plan) -> tuple[Step, ...]:
     if plan.intent == "ask":
         reopened = before.is_reply(plan) and len(before.question) == 1 and before.question != plan.steps
         # Steps that refer to one another by number cannot have one put before them.
-        independent = not plan.compare and not any(step.within or "$" in step.model_dump_json() for step in plan.steps)
+        independent = not plan.compare and not any(step.builds_on_earlier for step in plan.steps)
         return before.question + plan.steps if reopened and independent else plan.steps
-    changed = plan.stated + plan.supposed
     if plan.intent == "again" or (plan.intent == "tell" and before.reopens(plan)):
-        return tuple(step.yielding_to(changed) for step in before.question)
+        return _again(before, plan)
     return ()
+
+
+def _again(conversation: Conversation, plan: Plan) -> tuple[Step, ...]:
+    return tuple(step.yielding_to(plan.stated + plan.supposed) for step in conversation.question)
+
+
+def _with_claims_asked(plan: Plan, kb: KnowledgeBase, case: Conversation, last: str) -> Plan:
+    """A claim's earlier sentences may give inputs. What they say of an outcome or a known fact has to be proved."""
+    outcomes = {symbol.name for symbol in kb.symbols if symbol.role != "input"}
+    said = {term: spell_fact(term, value) for term, value in plan.stated.facts.items()}
+    said |= {condition: condition for condition in plan.stated.conditions if not plan.symbols}
+    claims = {
+        key: formula
+        for key, formula in said.items()
+        if not ((quote := plan.evidence.get(key)) and quote.casefold() in last.casefold())
+        and (outcomes.intersection(symbols_in(formula)) or case.stated.subjects.intersection(terms_in(formula)))
+    }
+    if not (plan.steps and claims):
+        return plan
+    steps = tuple(Step(query=Query(task="entail", formula=formula)) for formula in claims.values())
+    return plan.model_copy(update={"stated": plan.stated.without(claims), "steps": plan.steps + steps})
+
+
+def _encodable(text: str) -> str:
+    """Python reads undecodable input as lone surrogates, which neither JSON nor the store takes."""
+    return text.encode(errors="replace").decode()

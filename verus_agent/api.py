@@ -44,7 +44,8 @@ from verus_agent.store import Store, check_kb_name
 from verus_agent.store.bundled import bundled_entries, bundled_files, bundled_notes
 from verus_agent.understand import Reader
 from verus_agent.wording import Words
-from verus_agent.wording.documents import difference, record
+from verus_agent.wording.difference import word_difference
+from verus_agent.wording.record import record
 from verus_agent.wording.reply import finish, word
 
 if TYPE_CHECKING:
@@ -239,18 +240,21 @@ class Verus:
     def diff(self, before: KB, after: KB, job: Job | None = None) -> Difference:
         """A case that two knowledge bases decide differently, or the proof that there is none."""
         first, second = self.kb(before, job), self.kb(after, job)
-        found = self.engine.diff(first, second, job)
-        return found.model_copy(update={"text": difference(first, second, found)})
+        return word_difference(first, second, self.engine.diff(first, second, job))
 
     def export(self, kb: KB) -> str:
         """Plain FO(·) that runs in stock IDP-Z3."""
         return self.engine.export(self.kb(kb))
 
     def delete(self, name: str) -> None:
-        """Delete every version of one of the owner's KBs."""
-        if name in bundled_notes() and self._newest(name) is None:
+        """Delete every version of one of the owner's KBs, and an upload that waits under that name."""
+        stored = self._newest(name) is not None
+        if not stored and name in self.waiting():
+            self.store.drop_upload(self.owner, name)
+        elif not stored and name in bundled_notes():
             raise InputError(f"{name} comes with verus-agent, and cannot be deleted.")
-        self.store.delete_kb(self.owner, name)
+        else:
+            self.store.delete_kb(self.owner, name)
 
     def share(self, name: str, shared: bool = True) -> None:
         self.store.share_kb(self.owner, name, shared)
@@ -344,6 +348,8 @@ class Chat:
         """Keep the last answer as a test, which every later version of the KB is checked against."""
         if self.kb.owner != self._verus.owner:
             raise InputError("Only the owner of a stored knowledge base can save a test for it.")
+        # A test for a KB that has been deleted would fall to the next one of that name.
+        self._verus.kb(self.kb.ref)
         example = self.conversation.as_example()
         if example is None:
             raise InputError("There is no answer to save yet. Ask a question first.")
@@ -351,6 +357,8 @@ class Chat:
         return example
 
     def delete(self) -> None:
+        """Remove it from the store, for good: later turns are not kept."""
+        self._keep = False
         self._verus.store.delete_conversation(self._verus.owner, self.id)
 
     def _advance(self, act: Callable[[Agent], tuple[Conversation, Answer]], job: Job | None) -> Answer:

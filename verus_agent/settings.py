@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from verus_agent.errors import SetupError
@@ -38,6 +38,12 @@ class Settings(BaseSettings):
     solver_timeout: float = Field(default=10, gt=0)
     solver_workers: int = Field(default=4, ge=1)
     solver_memory_mb: int = Field(default=2048, ge=128)
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        """No shell expands a `~` in `.env`."""
+        return home.expanduser().absolute()
 
 
 def load_settings() -> Settings:

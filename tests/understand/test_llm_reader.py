@@ -225,6 +225,12 @@ def test_the_solver_chooses_among_options(read, engine, step, chosen):
     assert answer(engine, plan, QUEUE).options == tuple(chosen)
 
 
+def test_an_option_may_be_rounded_but_not_to_another_whole_number(read, engine):
+    step = {"task": "propagate", "term": "postage() + 2000.3", "options": {"A": 2020, "B": 2022}}
+    given = {"assume": ["weight() = 10", "!e in Extra: ~ordered(e)"]}
+    assert answer(engine, read("Which?\nA) one\nB) two", {"ask": [step | given]}), PARCELS).options == ("A",)
+
+
 def test_replacing_a_rule_takes_its_id_and_equivalence_both_ways(read, engine, llm):
     rule = engine.load(QUEUE).rules[1]
     options = {"A": "place(Kim) = 1", "B": "place(Kim) < 3", "C": "place(Kim) =< place(Lou)"}

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.ferry import FERRY
-from verus_agent.logic import Answer, Bounds, Coverage, Passage, Query, Reason, Report
+from verus_agent.logic import Answer, Bounds, Chart, Coverage, KnowledgeBase, Passage, Query, Reason, Report, Symbol
 from verus_agent.wording import Words, lead
 from verus_agent.wording.cautions import cautions
 from verus_agent.wording.formulas import UNREADABLE
@@ -81,3 +81,13 @@ def test_an_answer_near_a_left_out_passage_or_on_a_flagged_rule_says_so(words):
 def test_a_closed_set_is_said_once(words):
     facts = {"brings(Suitcase)": False, "brings(Bicycle)": True, "deck()": "Lower"}
     assert words.facts(facts) == ["the passenger brings only Bicycle", "deck Lower"]
+
+
+def test_a_meaning_that_is_a_clause_takes_no_article():
+    symbol = Symbol(name="wait", result="Int", meaning="how long the parcel has waited", unit="days")
+    assert Words(KnowledgeBase(code="", symbols=(symbol,))).statement("wait()", 3).startswith("how long")
+
+
+def test_a_chart_in_plain_text_keeps_every_digit():
+    chart = Chart(x_label="Size", y_label="Price", points=((1500000.0, 1234567.5), (2, None)))
+    assert finish(Answer(chart=chart)).text.split() == ["Size", "Price", "1,500,000", "1,234,567.5", "2"]

@@ -32,7 +32,7 @@ def ask(kb: str, turns: tuple[str, ...], batch: Path | None, as_json: bool) -> N
         click.echo(found.notes.notice, err=True)
     chat = verus.chat(found, keep=False)
     for turn in turns or filter(str.strip, sys.stdin):
-        answer = chat.ask(turn.encode(errors="replace").decode())
+        answer = chat.ask(turn)
         click.echo(answer.model_dump_json() if as_json else f"{answer.text}\n")
 
 

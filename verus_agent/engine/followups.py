@@ -19,7 +19,7 @@ def why(runner: StepRunner, last: Answer) -> list[Outcome]:
         return [_ask(runner, query)]
     if query.task == "satisfy" and last.verdict == "yes":
         # That something is possible is shown by a case in which it holds.
-        assume = (*query.assume, *filter(None, [query.formula]))
+        assume = (*query.assume, *filter(None, [_statement(runner.kb, query)]))
         return [_ask(runner, query, task="expand", assume=assume, count=1)]
     if query.task == "optimize" and query.term and last.optimum is not None:
         best = last.relies_on | ({query.report: last.value} if query.report and last.value is not None else {})
@@ -37,8 +37,7 @@ def what_would_change(runner: StepRunner, last: Answer) -> list[Outcome]:
     query = last.query
     if query is None:
         return []
-    symbol = runner.kb.symbol_of(query.term or "")
-    statement = query.formula or (query.term if symbol and symbol.result == "Bool" and "(" in str(query.term) else None)
+    statement = _statement(runner.kb, query)
     if last.status == "conflict":
         want = "true"
     elif statement:
@@ -50,10 +49,16 @@ def what_would_change(runner: StepRunner, last: Answer) -> list[Outcome]:
     return [_ask(runner, query, want=want)]
 
 
+def _statement(kb: KnowledgeBase, query: Query) -> str | None:
+    """The formula asked about, or the term if it is one."""
+    symbol = kb.symbol_of(query.term or "")
+    return query.formula or (query.term if symbol and symbol.result == "Bool" and "(" in str(query.term) else None)
+
+
 def _ask(runner: StepRunner, case: Query, **goal: object) -> Outcome:
     kept = case.model_dump(include={"facts", "assume", "without", "elements", "symbols"})
     query = Query.model_validate(kept | {"task": "explain"} | goal)
-    return Outcome(Step(query=Query(task=query.task)), runner.solve(query))
+    return Outcome(Step(query=Query(task=query.task)), runner.changes(query) if query.want else runner.solve(query))
 
 
 def _marked(outcome: Outcome, chosen: Facts) -> Outcome:

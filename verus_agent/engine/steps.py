@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 from verus_agent.engine import Engine
 from verus_agent.engine.sampling import sample
@@ -11,8 +11,6 @@ from verus_agent.logic import Answer, Job, KnowledgeBase, Option, Query, Situati
 from verus_agent.logic.terms import spell_value, terms_in
 
 MAX_COMPARED = 64
-
-_REFERENCE = re.compile(r"\$(\d+)")
 
 
 @dataclass(frozen=True)
@@ -66,26 +64,41 @@ class StepRunner:
             progress.output = answer.model_dump_json(exclude_defaults=True, exclude={"query", "kb", "facts", "assumed"})
         return answer
 
+    def changes(self, query: Query) -> Answer:
+        """The engine changes only facts. Where that finds no way, a value stands in for each stated condition."""
+        answer = self.solve(query)
+        stated = Situation(conditions=tuple(each for each in query.assume if each in self.situation.conditions))
+        if not stated.subjects or answer.verdict != "no" or answer.scenarios:
+            return answer
+        example = self.solve(query.model_copy(update={"task": "expand", "count": 1, "want": None}))
+        values = {term: value for case in example.scenarios for term, value in case.items() if term in stated.subjects}
+        definite = Situation.of(query).updated(Situation(facts=values))
+        found = self.solve(definite.put_in(query))
+        if not found.scenarios:
+            return answer
+        return found.model_copy(update={"facts": answer.facts, "assumed": answer.assumed, "query": query})
+
     def _run(self, step: Step, earlier: list[Answer]) -> Outcome:
         situation = Situation() if step.general else self.situation
+        if step.within:
+            situation = sum((_at_optimum(_earlier(earlier, number)) for number in step.within), Situation())
         varied = _varied(step, self.kb)
         kept = {term: value for term, value in situation.facts.items() if term not in varied}
-        pins = tuple(_pin(_earlier(earlier, number)) for number in step.within)
         base = step.query.model_copy(
             update={
                 "facts": kept,
-                "assume": situation.conditions + pins,
+                "assume": situation.conditions,
                 "elements": self.elements,
                 "symbols": self.symbols,
             }
         )
-        query = _inside(base, _substitute(step.query, earlier))
+        query = _inside(base, step.query.with_references(partial(_value_of, earlier)))
         if step.options:
             return Outcome(step, self._choose(step.options, query))
         if step.over:
             return self.sweep(step, step.over, query)
         released = tuple(item for item in situation.facts.items() if item[0] not in query.facts)
-        return Outcome(step, self.solve(query), released)
+        return Outcome(step, self.changes(query) if query.want else self.solve(query), released)
 
     def _choose(self, options: Sequence[Option], base: Query) -> Answer:
         """The options whose tests all hold. One that the solver cannot settle makes the whole choice unsettled."""
@@ -109,12 +122,13 @@ class StepRunner:
 
     def sweep(self, step: Step, over: str, query: Query) -> Outcome:
         """The same question for each value of one term."""
-        rest = Situation(facts=query.facts, conditions=query.assume).without([over])
-        free = query.model_copy(update={"facts": rest.facts, "assume": rest.conditions})
+        free = Situation.of(query).without([over]).put_in(query)
         span = self.solve(_inside(free, Query(task="range", term=over)))
         if span.status != "answered":
             return Outcome(step, span)
         values = step.values or sample(self.kb, over, span, query.facts.get(over))
+        if not values:
+            return Outcome(step, Answer(status="clarify", text="Which values should I compare?"))
         with self.job.step(f"Solver: {query.task} for {len(values)} values", "tool", over) as progress:
             cases = (free.model_copy(update={"facts": free.facts | {over: value}}) for value in values[:MAX_COMPARED])
             rows = tuple((case.facts[over], self.engine.solve(self.kb, case, self.job)) for case in cases)
@@ -122,8 +136,9 @@ class StepRunner:
         if failed := [answer for _, answer in rows if answer.status in ("clarify", "timeout")]:
             return Outcome(step, failed[0])
         needs = tuple(dict.fromkeys(term for _, answer in rows for term in answer.needs))
-        summary = {"task": query.task, "query": free, "needs": needs, "facts": free.facts, "assumed": free.assume}
-        return Outcome(step, Answer.model_validate(summary), rows=rows)
+        cut = (f"Only the first {len(rows)} of {len(values)} values are compared.",) if len(rows) < len(values) else ()
+        summary = Answer(task=query.task, query=free, needs=needs, facts=free.facts, assumed=free.assume, warnings=cut)
+        return Outcome(step, summary, rows=rows)
 
 
 def _inside(base: Query, query: Query) -> Query:
@@ -150,12 +165,13 @@ def _varied(step: Step, kb: KnowledgeBase) -> set[str]:
     query = step.query
     if step.options or step.within:
         return set()
+    given_earlier = Situation(conditions=tuple(each for each in query.assume if "$" in each)).subjects
     if query.task in ("optimize", "range"):
-        return {term for term in (query.term, query.report) if term}
+        return given_earlier | {term for term in (query.term, query.report) if term}
     if query.task != "satisfy" or not query.formula or re.search(r"[|?!]|=>|<=", query.formula):
-        return set()
+        return given_earlier
     alone = (terms[0] for part in query.formula.split("&") if len(terms := terms_in(part)) == 1)
-    return {term for term in alone if (symbol := kb.symbol_of(term)) and symbol.role == "input"}
+    return given_earlier | {term for term in alone if (symbol := kb.symbol_of(term)) and symbol.role == "input"}
 
 
 def _earlier(answers: list[Answer], number: int) -> Answer:
@@ -164,29 +180,17 @@ def _earlier(answers: list[Answer], number: int) -> Answer:
     return answers[number - 1]
 
 
-def _pin(answer: Answer) -> str:
-    """The condition that holds in exactly the scenarios that reach an optimum, so that ties stay ties."""
+def _at_optimum(answer: Answer) -> Situation:
+    """What holds in exactly the scenarios that reach an optimum, so that ties stay ties."""
     if answer.query is None or answer.query.term is None or answer.exact is None:
         raise _UnsettledError
-    return f"({answer.query.term}) = {answer.exact}"
+    return Situation.of(answer.query) + Situation(conditions=(f"({answer.query.term}) = {answer.exact}",))
 
 
-def _substitute(query: Query, earlier: list[Answer]) -> Query:
-    """Put the values of earlier steps in place of `$1`, `$2`…"""
-
-    def value_of(reference: re.Match[str]) -> str:
-        answer = _earlier(earlier, int(reference[1]))
-        if answer.value is None or len(answer.options) > 1:
-            raise _UnsettledError
-        reported = answer.query is not None and answer.query.report is not None
-        return answer.exact if answer.exact and not reported else spell_value(answer.value)
-
-    def fill(text: str) -> str:
-        # Only outside quotes: an element may be named '$1 plan'.
-        parts = re.split(r"('[^']*')", text)
-        return "".join(part if part.startswith("'") else _REFERENCE.sub(value_of, part) for part in parts)
-
-    update: dict[str, Any] = {
-        key: fill(text) for key in ("term", "formula", "report", "want") if (text := getattr(query, key))
-    }
-    return query.model_copy(update=update | {"assume": tuple(map(fill, query.assume))})
+def _value_of(earlier: list[Answer], number: int) -> str:
+    """What `$number` stands for."""
+    answer = _earlier(earlier, number)
+    if answer.value is None or len(answer.options) > 1:
+        raise _UnsettledError
+    reported = answer.query is not None and answer.query.report is not None
+    return answer.exact if answer.exact and not reported else spell_value(answer.value)

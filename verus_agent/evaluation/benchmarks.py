@@ -12,10 +12,10 @@ from pydantic import TypeAdapter
 
 from verus_agent import resources
 from verus_agent.api import Verus
-from verus_agent.errors import ModelError
+from verus_agent.errors import InputError, ModelError
 from verus_agent.evaluation.files import read_list
 from verus_agent.evaluation.running import Group, run
-from verus_agent.evaluation.scores import Result, Verdict
+from verus_agent.evaluation.scores import Grade, Result
 from verus_agent.formalize import Refinement
 from verus_agent.logic import Job, KnowledgeBase, Record, Upload
 from verus_agent.models import Message
@@ -39,7 +39,7 @@ class Item(Record):
     def turn(self) -> str:
         return "\n".join([self.question, *self.options])
 
-    def outcome(self, chosen: Sequence[object]) -> Verdict:
+    def outcome(self, chosen: Sequence[object]) -> Grade:
         if len(chosen) != 1:
             return "abstained"
         return "right" if str(chosen[0]).strip("(). ").upper() == self.answer.upper() else "wrong"
@@ -48,6 +48,8 @@ class Item(Record):
 def select(file: Path, split: Split, seed: int) -> list[Item]:
     """One part of a file, in a seeded order. No context is in both parts."""
     items = read_list(file, TypeAdapter(list[Item]))
+    if len(_by_id(items)) < len(items):
+        raise InputError(f"{file} has two questions with one id.")
     by_context = _by_context(items)
     seen = {item.context for item in items[:SEEN_ON_OPENING]}
     contexts = random.Random(seed).sample(list(by_context), len(by_context))

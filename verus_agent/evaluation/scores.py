@@ -8,14 +8,14 @@ from typing import Literal
 
 from verus_agent.logic import Answer, Record, Usage
 
-Verdict = Literal["right", "wrong", "abstained"]
+Grade = Literal["right", "wrong", "abstained"]
 
 _Z_95 = 1.96
 
 
 class Result(Record):
     id: str
-    outcome: Verdict
+    outcome: Grade
     task: str | None = None
     """The labelled task, else the one that was run."""
     task_right: bool | None = None

@@ -10,13 +10,15 @@ from verus_agent.logic import Coverage, Finding, Job, KnowledgeBase, Notes, Pass
 ASSUMED = "Assumed: "
 """Starts the annotation of a sentence that no passage states, so that the file alone keeps the flag."""
 
+_LASTING = ("contradiction", "example", "misquotation")
+"""Findings that hold while their rules do. The solver's are found afresh, as another rule may have mended them."""
+
 
 def import_kb(
     code: str,
     engine: Engine,
     *,
     passages: Sequence[Passage] = (),
-    notes: Notes | None = None,
     previous: KnowledgeBase | None = None,
     job: Job | None = None,
 ) -> KnowledgeBase:
@@ -36,14 +38,21 @@ def import_kb(
     carried = [
         finding
         for finding in previous.report.findings
-        if finding.rules and finding.line is None and unchanged.issuperset(finding.rules)
+        if finding.kind in _LASTING and finding.rules and unchanged.issuperset(finding.rules)
     ]
     report = Report(
         findings=(*kb.report.findings, *misquoting, *carried), coverage=_coverage(known.all, rules, previous)
     )
-    return kb.model_copy(
-        update={"rules": rules, "passages": tuple(known.all), "notes": notes or previous.notes, "report": report}
-    )
+    notes = _notes_that_hold(previous, kb)
+    return kb.model_copy(update={"rules": rules, "passages": tuple(known.all), "notes": notes, "report": report})
+
+
+def _notes_that_hold(previous: KnowledgeBase, kb: KnowledgeBase) -> Notes:
+    """A symbol with another meaning must not be said in its old words."""
+    declared = {(symbol.name, symbol.meaning, len(symbol.arguments)) for symbol in previous.symbols}
+    same = {symbol.name for symbol in kb.symbols if (symbol.name, symbol.meaning, len(symbol.arguments)) in declared}
+    symbols = {name: note for name, note in previous.notes.symbols.items() if name in same}
+    return previous.notes.model_copy(update={"symbols": symbols})
 
 
 class _Passages:

@@ -96,6 +96,11 @@ class Answer(Record):
     reader: str | None = None
     """Who read the turn: `builtin`, `slm` or `llm`."""
 
+    @property
+    def open_inputs(self) -> tuple[str, ...]:
+        """The `needs` of the first step that has any: its question is the one that the person reads first."""
+        return next((part.needs for part in (*self.steps, self) if part.needs), ())
+
 
 class Case(Record):
     """Where a conversation stands."""

@@ -30,6 +30,8 @@ class Conversation(Record):
     compare: bool = False
     answer: Answer | None = None
     """The last answer to it, which "why?" explains."""
+    outdated: bool = False
+    """The case has changed since that answer."""
     asking: str | None = None
     """The term that the assistant has just asked for: a bare reply is its value."""
     readings: dict[str, Plan] = {}
@@ -43,6 +45,11 @@ class Conversation(Record):
     def situation(self) -> Situation:
         """What is in force: the suppositions, over what was stated."""
         return self.stated.updated(self.supposed)
+
+    def settled(self) -> "Conversation":
+        """The stated case alone, with no supposition and no question under way."""
+        kept = ("id", "owner", "kb", "stated", "elements", "symbols", "turns")
+        return Conversation(**{name: getattr(self, name) for name in kept})
 
     def chosen(self, turn: str) -> Plan | None:
         """The offered reading that a turn picks, by its words or its number."""
@@ -60,7 +67,7 @@ class Conversation(Record):
         if self.answer is None:
             return False
         touched = plan.stated.subjects | set(plan.retracted)
-        left_open = bool(self.answer.needs) or self.answer.status == "conflict"
+        left_open = bool(self.answer.open_inputs) or self.answer.status == "conflict"
         corrected = touched & {*self.answer.facts, *self.stated.subjects, *self.answer.assumed}
         return bool(plan.supposed or corrected or (touched and left_open))
 
@@ -80,14 +87,17 @@ class Conversation(Record):
                 "supposed": supposed.updated(plan.supposed),
                 "elements": self.elements | added,
                 "symbols": tuple(dict.fromkeys(self.symbols + plan.symbols)),
+                "outdated": self.outdated or plan.changes_case,
                 "readings": {},
             }
         )
 
     def asked(self, question: tuple[Step, ...], answer: Answer, compare: bool) -> "Conversation":
-        # The first open step is the one whose question the person reads first.
-        asking = next((step.needs[0] for step in (*answer.steps, answer) if step.needs), None)
-        return self.model_copy(update={"question": question, "answer": answer, "compare": compare, "asking": asking})
+        asking = next(iter(answer.open_inputs), None)
+        return self.model_copy(update={"question": question, "compare": compare, "asking": asking}).answered(answer)
+
+    def answered(self, answer: Answer) -> "Conversation":
+        return self.model_copy(update={"answer": answer, "outdated": False})
 
     def as_example(self) -> Example | None:
         """The last answer as a test."""
@@ -96,7 +106,7 @@ class Conversation(Record):
             return None
         keys = {"verdict"} if any(step.options for step in self.question) else {"verdict", "value", "options", "bounds"}
         result = answer.model_dump(include=keys, exclude_defaults=True)
-        expect = Expectation.model_validate(result | {"status": [answer.status]})
+        expect = Expectation.model_validate(result | {"status": [answer.status], "tolerance": 0})
         return Example(query=answer.query, expect=expect, text=answer.text)
 
     def after(self, turn: str, answer: Answer) -> "Conversation":

@@ -28,6 +28,14 @@ class Situation(Record):
     facts: Facts = {}
     conditions: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, query: Query) -> "Situation":
+        return cls(facts=query.facts, conditions=query.assume)
+
+    def put_in(self, query: Query) -> Query:
+        """The query with these facts and conditions in place of its own."""
+        return query.model_copy(update={"facts": self.facts, "assume": self.conditions})
+
     def __bool__(self) -> bool:
         return bool(self.facts or self.conditions)
 
@@ -88,13 +96,16 @@ class Step(Record):
 
     @property
     def own(self) -> Situation:
-        return Situation(facts=self.query.facts, conditions=self.query.assume)
+        return Situation.of(self.query)
+
+    @property
+    def builds_on_earlier(self) -> bool:
+        return bool(self.within) or self.query.with_references(lambda _: "") != self.query
 
     def yielding_to(self, later: Situation) -> "Step":
         """The same question, asked again with something changed."""
         own = self.own.updated(later) if self.general else self.own.without(later.subjects)
-        query = self.query.model_copy(update={"facts": own.facts, "assume": own.conditions})
-        return self.model_copy(update={"query": query})
+        return self.model_copy(update={"query": own.put_in(self.query)})
 
 
 class Plan(Record):
@@ -125,3 +136,7 @@ class Plan(Record):
     warnings: tuple[str, ...] = ()
     """What the person should know of how the turn was read."""
     reader: str = "builtin"
+
+    @property
+    def changes_case(self) -> bool:
+        return bool(self.stated or self.supposed or self.retracted or self.elements)

@@ -1,14 +1,20 @@
 """A Query: one call into the engine."""
 
+import re
+from collections.abc import Callable
 from typing import Literal
 
 from pydantic import ConfigDict, Field
 
 from verus_agent.logic.record import Facts, Record
+from verus_agent.logic.terms import QUOTED
 
 Task = Literal["expand", "satisfy", "optimize", "propagate", "explain", "range", "relevance", "entail"]
 
 MAX_SCENARIOS = 100
+
+# Only outside quotes: an element may be named '$1 plan'.
+_REFERENCE = re.compile(rf"{QUOTED}|\$(\d+)")
 
 
 class Query(Record):
@@ -41,3 +47,13 @@ class Query(Record):
     """Further elements, by type, for this Query only."""
     symbols: tuple[str, ...] = ()
     """Further declarations, for this Query only: `[meaning (unit)] name : A * B -> C`."""
+
+    def with_references(self, spell: Callable[[int], str]) -> "Query":
+        """With `spell(1)` in place of each `$1`, and so on."""
+
+        def fill(text: str) -> str:
+            return _REFERENCE.sub(lambda match: spell(int(match[1])) if match[1] else match[0], text)
+
+        goals = self.model_dump(include={"term", "formula", "report", "want"}, exclude_none=True)
+        filled = {key: fill(text) for key, text in goals.items()}
+        return self.model_copy(update=filled | {"assume": tuple(map(fill, self.assume))})

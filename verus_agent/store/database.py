@@ -121,7 +121,7 @@ def _revision(connection: Connection) -> str | None:
 
 def _url(settings: Settings) -> URL:
     if settings.database_url is None:
-        return URL.create("sqlite", database=str(settings.home.expanduser().absolute() / FILE_NAME))
+        return URL.create("sqlite", database=str(settings.home / FILE_NAME))
     try:
         url = make_url(settings.database_url.get_secret_value())
     except (exc.ArgumentError, ValueError):

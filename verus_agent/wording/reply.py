@@ -8,7 +8,7 @@ from verus_agent.logic import Answer, Chart, Reason, Situation, Table
 from verus_agent.logic.terms import split_term
 from verus_agent.wording.cautions import cautions
 from verus_agent.wording.results import ask, result
-from verus_agent.wording.tables import cell, scenario_table, sweep, table_lines
+from verus_agent.wording.tables import cell, chart_table, scenario_table, sweep, table_lines
 from verus_agent.wording.words import Words, capital, listed
 
 MAX_UNASKED_REASONS = 4
@@ -56,15 +56,18 @@ def combine(words: Words, outcomes: Sequence[Outcome], supposed: Situation, comp
     steps = tuple(word(words, each, supposed if index == 0 else None) for index, each in enumerate(outcomes))
     if len(steps) == 1:
         return steps[0]
+    first_open = next((step for step in steps if step.needs), steps[-1])
     update: dict[str, object] = {
         "steps": steps,
         "text": " ".join(step.text for step in steps),
         "warnings": tuple(dict.fromkeys(warning for step in steps for warning in step.warnings)),
         "table": next((step.table for step in reversed(steps) if step.table), None),
+        "chart": next((step.chart for step in reversed(steps) if step.chart), None),
+        "replies": first_open.replies,
     }
     if compare and all(step.status != "clarify" for step in steps):
         rows = tuple((_row_name(words, each), cell(words, each.answer)) for each in outcomes)
-        open_question = f" {capital(ask(words, steps[-1].needs))}" if steps[-1].needs else ""
+        open_question = f" {capital(ask(words, first_open.needs))}" if first_open.needs else ""
         update |= {
             "text": f"Here is how they compare.{open_question}",
             "table": Table(columns=("", "Result"), rows=rows),
@@ -78,10 +81,7 @@ def finish(answer: Answer) -> Answer:
     if answer.table:
         lines += table_lines(answer.table)
     if answer.chart:
-        points = tuple(
-            (str(x), "" if y is None else f"{y:g}" if type(y) is float else str(y)) for x, y in answer.chart.points
-        )
-        lines += table_lines(Table(columns=(answer.chart.x_label, answer.chart.y_label), rows=points))
+        lines += table_lines(chart_table(answer.chart))
     lines += map(reason_line, shown_reasons(answer))
     if answer.status == "clarify":
         lines += (f"{number}. {reply}" for number, reply in enumerate(answer.replies, 1))

@@ -25,6 +25,8 @@ def result(words: Words, answer: Answer) -> str:
         return _possibility(words, answer, query)
     if query.task == "optimize" and query.term:
         return _optimum(words, answer, query, query.term)
+    if query.task == "range" and answer.options and all(isinstance(option, bool) for option in answer.options):
+        return _truth_values(words, answer, query.formula or query.term or "")
     if query.formula:
         return _verdict(words, answer, query, query.formula)
     if query.term:
@@ -43,15 +45,15 @@ def ask(words: Words, needs: tuple[str, ...]) -> str:
 
 
 def _inputs(words: Words, needs: tuple[str, ...]) -> str:
-    named = [words.topic(term) for term in needs[:MAX_NEEDS_NAMED]]
-    rest = len(needs) - len(named)
-    return listed([*named, f"{rest} more"] if rest else named)
+    return _first_few([words.topic(term) for term in needs[:MAX_NEEDS_NAMED]], len(needs))
 
 
 def _values(words: Words, term: str | None, values: tuple[Value, ...], conjunction: str = "and") -> str:
-    named = [words.value(term, value) for value in values[:MAX_LISTED]]
-    rest = len(values) - len(named)
-    return listed([*named, f"{rest} more"] if rest else named, conjunction)
+    return _first_few([words.value(term, value) for value in values[:MAX_LISTED]], len(values), conjunction)
+
+
+def _first_few(named: list[str], total: int, conjunction: str = "and") -> str:
+    return listed([*named, f"{total - len(named)} more"] if total > len(named) else named, conjunction)
 
 
 def _verdict(words: Words, answer: Answer, query: Query, formula: str) -> str:
@@ -62,6 +64,12 @@ def _verdict(words: Words, answer: Answer, query: Query, formula: str) -> str:
     if query.task == "explain":
         return f"here is why {clause}."
     return f"{answer.verdict}, {clause}."
+
+
+def _truth_values(words: Words, answer: Answer, statement: str) -> str:
+    if len(answer.options) > 1:
+        return f"it may or may not be that {words.formula(statement)}."
+    return f"in every case, {words.statement(statement, answer.options[0])}."
 
 
 def _possibility(words: Words, answer: Answer, query: Query) -> str:

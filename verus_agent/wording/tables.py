@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from verus_agent.logic import Answer, Chart, Facts, Table, Value
+from verus_agent.wording.numbers import amount
 from verus_agent.wording.words import Words, capital
 
 MAX_ROWS = 60
@@ -53,6 +54,15 @@ def sweep(words: Words, over: str, goal: str, rows: Sequence[tuple[Value, Answer
             for values, text in runs
         ),
     )
+
+
+def chart_table(chart: Chart) -> Table:
+    """A chart's points, for where it cannot be drawn."""
+
+    def shown(value: Value | None) -> str:
+        return amount(value).removeprefix("about ") if isinstance(value, int | float) else value or ""
+
+    return Table(columns=(chart.x_label, chart.y_label), rows=tuple((shown(x), shown(y)) for x, y in chart.points))
 
 
 def table_lines(table: Table) -> list[str]:

@@ -11,6 +11,7 @@ from verus_agent.wording.numbers import amount, day
 MAX_BRIEF_WORDS = 3
 
 _PLURALS = {"is": "are", "has": "have", "was": "were", "does": "do", "goes": "go"}
+_TAKES_NO_ARTICLE = re.compile(r"\{|(how|what|when|where|whether|which|who) ")
 _AUXILIARY = re.compile(r"\b(is|are|was|were|can|may|must|will|should|does|do)\b(?: not\b)?")
 
 
@@ -84,7 +85,8 @@ class Words:
             return symbol.meaning or plain(name)
         phrase = note.label or symbol.meaning.partition(", also ")[0] or plain(name)
         filled = _fill(re.sub(r"^(the|an?) ", "", phrase, flags=re.IGNORECASE), symbol, arguments)
-        return filled if phrase.startswith("{") or (phrase[:1].isupper() and phrase[1:2].islower()) else f"the {filled}"
+        is_name = phrase[:1].isupper() and phrase[1:2].islower()
+        return filled if is_name or _TAKES_NO_ARTICLE.match(phrase) else f"the {filled}"
 
     def element(self, name: str) -> str:
         return day(name) or plain(name)

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from verus_agent.logic import Example, Expectation, Option, Query, Task, Value, Verdict
+from verus_agent.logic.expectation import TOLERANCE
 from verus_agent.logic.query import MAX_SCENARIOS
 from verus_agent.logic.terms import spell_fact, symbols_in
 from verus_agent.understand.llm.reply import OptionReply, StepReply
 from verus_agent.understand.llm.statements import Statements
+
+MAX_ROUNDING = 0.5
 
 _LISTED = re.compile(r"^[ \t]*\(?([A-Z])[).:][ \t]+(.+)$", re.MULTILINE)
 _MODALITIES: dict[str, tuple[Task, str, Verdict]] = {
@@ -112,4 +115,7 @@ class OptionTests:
 
 
 def _test(query: Query, **expected: Any) -> Example:
-    return Example(query=query, expect=Expectation(**expected))
+    """An option may be rounded, but not to another whole number: 2021 is no match for 2024."""
+    values = (expected.get("value"), *expected.get("options", ()))
+    shares = (MAX_ROUNDING / abs(value) for value in values if isinstance(value, int | float) and value)
+    return Example(query=query, expect=Expectation(tolerance=min([TOLERANCE, *shares]), **expected))

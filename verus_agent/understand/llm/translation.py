@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from verus_agent.logic import Conversation, Intent, Job, KnowledgeBase, Plan, Query, Situation, Step
-from verus_agent.logic.terms import NAME, QUOTED, symbols_in, terms_in
+from verus_agent.logic.terms import NAME, symbols_in, terms_in
 from verus_agent.understand.llm.options import OptionTests
 from verus_agent.understand.llm.reply import Reply, StepReply
 from verus_agent.understand.llm.statements import Statements
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 MAX_MESSAGE = 300
 MAX_FAULTS = 4
 
-_REFERENCE = re.compile(rf"{QUOTED}|\$(\d+)")
 _DECLARED = re.compile(rf"(?:\[[^\]]*\])?\s*({NAME})\s*:")
 _DEFINED = re.compile(rf"\s*(?:![^:]+:\s*)*({NAME})\([^()]*\)\s*(?:<=>|=(?![<>]))")
 
@@ -175,17 +174,13 @@ def _step_queries(step: Step) -> Iterator[Query]:
 def _without_references(query: Query, earlier: Sequence[Step]) -> Query:
     """`$1` has no value yet, so the term that step 1 asks about stands in for it: it has the same type."""
 
-    def term_of(match: re.Match[str]) -> str:
-        if match[1] is None:
-            return match[0]
-        source = earlier[int(match[1]) - 1].query if 0 < int(match[1]) <= len(earlier) else None
+    def term_of(number: int) -> str:
+        source = earlier[number - 1].query if 0 < number <= len(earlier) else None
         if source is None or not (term := source.report or source.term):
-            raise ValueError(f"{match[0]} must name an earlier step that asks for a term.")
-        return f"({_without_references(Query(task='range', term=term), earlier[: int(match[1]) - 1]).term})"
+            raise ValueError(f"${number} must name an earlier step that asks for a term.")
+        return f"({_without_references(Query(task='range', term=term), earlier[: number - 1]).term})"
 
-    goals = query.model_dump(include={"term", "formula", "report", "want"}, exclude_none=True)
-    filled = {key: _REFERENCE.sub(term_of, text) for key, text in goals.items()}
-    return query.model_copy(update=filled | {"assume": tuple(_REFERENCE.sub(term_of, text) for text in query.assume)})
+    return query.with_references(term_of)
 
 
 def _name(declaration: str) -> str:
