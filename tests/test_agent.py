@@ -259,3 +259,45 @@ def test_varying_a_number_tries_the_values_that_matter(verus, engine, declared, 
 def test_a_comparison_that_is_cut_short_says_so(chat):
     answer = chat.follow(ask(step("propagate", formula="age() > 3", over="age()", values=tuple(range(70)))))
     assert answer.warnings == ("Only the first 64 of 70 values are compared.",)
+
+
+@pytest.mark.parametrize(
+    ("asked", "text"),
+    [
+        (step("satisfy", term="brings"), "It is possible that the passenger brings Suitcase and Bicycle"),
+        (
+            step("entail", choices={"Sea": "rough()", "Infant": "age() < 0"}),
+            "That is certain for none of them. For Sea, it depends",
+        ),
+        (
+            step("optimize", term="#{b in Bag: brings(b)}", direction="max", report="brings"),
+            "is 2, for instance when the passenger brings Suitcase and Bicycle",
+        ),
+        (step("explain", want="age() >= 0"), "Nothing has to change: it is already so"),
+    ],
+)
+def test_the_words_agree_with_the_result(chat, asked, text):
+    assert text in chat.follow(ask(asked)).text
+
+
+def test_a_goal_may_come_without_its_brackets(chat):
+    answer = chat.follow(ask(step("optimize", term="fare", direction="min", report="deck"), stated=said(deck="Upper")))
+    assert answer.value == "Lower"
+    assert "can travel alone" in chat.follow(ask(step("satisfy", term="alone"))).text
+
+
+def test_why_an_input_matters_claims_nothing_about_the_members(chat):
+    chat.follow(ask(step("relevance", term="brings")))
+    assert chat.follow(Plan(intent="why")).query.formula is None
+
+
+def test_nobody_named_is_not_nobody_at_all(verus, engine):
+    kb = engine.load("vocabulary V { type Thing\n red : Thing -> Bool }\ntheory T:V { ?x in Thing: red(x). }")
+    assert "there may be others" in verus.solve(kb, Query(task="propagate", term="red")).text
+
+
+def test_a_comparison_ends_at_the_first_value_that_fails(chat, engine, monkeypatch):
+    solve, tried = engine.solve, []
+    monkeypatch.setattr(engine, "solve", lambda kb, query, job: tried.append(query.facts) or solve(kb, query, job))
+    answer = chat.follow(ask(step("propagate", term="fare()", over="deck()", values=("Roof", "Lower"))))
+    assert (answer.status, tried[-1]) == ("clarify", {"deck()": "Roof"})

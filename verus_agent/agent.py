@@ -49,7 +49,7 @@ class Agent:
 
         if steps := _question(before, plan):
             conversation, answer = self._ask(conversation, steps, plan, words)
-            if plan.if_open and answer.needs:
+            if plan.if_open and not all(map(_settled, answer.steps or (answer,))):
                 return self.follow(before, plan.if_open, turn)
         elif plan.intent in ("why", "change"):
             conversation, answer = self._follow_up(conversation, plan, words)
@@ -159,6 +159,19 @@ class Agent:
         if answer.query is None:
             update |= {"facts": conversation.situation.facts, "assumed": conversation.situation.conditions}
         return answer.model_copy(update=update)
+
+
+def _settled(answer: Answer) -> bool:
+    """Whether no further fact could change an answer."""
+    if answer.status != "answered":
+        return True
+    if answer.task == "satisfy":
+        return answer.verdict == "no"
+    return (
+        answer.task in ("propagate", "entail", "explain")
+        and answer.verdict != "depends"
+        and not (answer.needs or answer.bounds or (answer.value is None and answer.scenarios))
+    )
 
 
 def _question(before: Conversation, plan: Plan) -> tuple[Step, ...]:

@@ -80,7 +80,9 @@ def _alternatives(runner: StepRunner, query: Query, derived: Outcome) -> list[Ou
 def _claim(kb: KnowledgeBase, last: Answer, query: Query) -> str | None:
     """What an optimum, a range or a list of members asserts, as a formula."""
     term = query.term
-    if term is None or query.formula or (query.task != "optimize" and last.value is not None and "(" in term):
+    if term is None or query.formula or query.task == "relevance":
+        return None
+    if query.task != "optimize" and last.value is not None and "(" in term:
         return None
     if query.task == "optimize" and last.exact:
         return f"({term}) {'=<' if query.direction == 'max' else '>='} {last.exact}"
@@ -90,9 +92,9 @@ def _claim(kb: KnowledgeBase, last: Answer, query: Query) -> str | None:
         outside = [
             f"~{spell_term(term, each)}" for each in (declared.elements if declared else ()) if each not in members
         ]
-        inside = [spell_term(term, option) for option in last.options] if query.task != "range" else []
+        inside = [spell_term(term, option) for option in last.options] if query.task not in ("range", "satisfy") else []
         return " & ".join(inside or outside) or None
-    if query.task not in ("optimize", "range"):
+    if query.task not in ("optimize", "range") or _statement(kb, query):
         return None
     if last.options:
         return " | ".join(spell_fact(term, option) for option in last.options)

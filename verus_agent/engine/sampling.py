@@ -28,7 +28,8 @@ def sample(kb: KnowledgeBase, term: str, span: Answer, stated: Value | None) -> 
     step = 1 if whole else (high - low) / 1000
     even = [low + (high - low) * index / (EVEN_POINTS - 1) for index in range(EVEN_POINTS)]
     points = even + [threshold + side * step for threshold in thresholds for side in (-1, 0, 1)]
-    return tuple(sorted({round(point) if whole else round(point, 4) for point in points}))
+    never = {least if span.bounds.min_open else None, most if span.bounds.max_open else None}
+    return tuple(sorted({round(point) if whole else round(point, 4) for point in points if point not in never}))
 
 
 def _thresholds(kb: KnowledgeBase, name: str) -> set[float]:

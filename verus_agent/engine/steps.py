@@ -79,6 +79,7 @@ class StepRunner:
         return found.model_copy(update={"facts": answer.facts, "assumed": answer.assumed, "query": query})
 
     def _run(self, step: Step, earlier: list[Answer]) -> Outcome:
+        step = step.model_copy(update={"query": self.kb.bracketed(step.query)})
         situation = Situation() if step.general else self.situation
         if step.within:
             situation = sum((_at_optimum(_earlier(earlier, number)) for number in step.within), Situation())
@@ -129,16 +130,19 @@ class StepRunner:
         values = step.values or sample(self.kb, over, span, query.facts.get(over))
         if not values:
             return Outcome(step, Answer(status="clarify", text="Which values should I compare?"))
+        rows: list[tuple[Value, Answer]] = []
         with self.job.step(f"Solver: {query.task} for {len(values)} values", "tool", over) as progress:
-            cases = (free.model_copy(update={"facts": free.facts | {over: value}}) for value in values[:MAX_COMPARED])
-            rows = tuple((case.facts[over], self.engine.solve(self.kb, case, self.job)) for case in cases)
+            for value in values[:MAX_COMPARED]:
+                case = free.model_copy(update={"facts": free.facts | {over: value}})
+                answer = self.engine.solve(self.kb, case, self.job)
+                if answer.status in ("clarify", "timeout"):
+                    return Outcome(step, answer)
+                rows.append((value, answer))
             progress.output = "\n".join(f"{value}: {answer.verdict or answer.value}" for value, answer in rows)
-        if failed := [answer for _, answer in rows if answer.status in ("clarify", "timeout")]:
-            return Outcome(step, failed[0])
         needs = tuple(dict.fromkeys(term for _, answer in rows for term in answer.needs))
         cut = (f"Only the first {len(rows)} of {len(values)} values are compared.",) if len(rows) < len(values) else ()
         summary = Answer(task=query.task, query=free, needs=needs, facts=free.facts, assumed=free.assume, warnings=cut)
-        return Outcome(step, summary, rows=rows)
+        return Outcome(step, summary, rows=tuple(rows))
 
 
 def _inside(base: Query, query: Query) -> Query:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from verus_agent.logic.query import Query
 from verus_agent.logic.record import Record
 from verus_agent.logic.report import Report
 from verus_agent.logic.terms import split_term, symbols_in
@@ -128,6 +129,12 @@ class KnowledgeBase(Record):
         if parts := split_term(term):
             return self.symbol(parts[0])
         return None if symbols_in(term) else self.symbol(term.strip())
+
+    def bracketed(self, query: Query) -> Query:
+        """With `size()` for a goal that was given as `size`."""
+        bare = {symbol.name for symbol in self.symbols if not symbol.arguments}
+        goals = {"term": query.term, "report": query.report}
+        return query.model_copy(update={key: f"{name}()" for key, name in goals.items() if name in bare})
 
     def type(self, name: str) -> Type | None:
         return next((declared for declared in self.types if declared.name == name), None)

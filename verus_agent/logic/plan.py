@@ -132,7 +132,7 @@ class Plan(Record):
     readings: tuple["Plan", ...] = ()
     """For `unclear`: the best readings of the turn, for the person to choose from."""
     if_open: "Plan | None" = None
-    """Followed instead when the answer lacks an input: some words that were not understood may have given it."""
+    """Followed instead when a further fact could change the answer: words that were not understood may give one."""
     warnings: tuple[str, ...] = ()
     """What the person should know of how the turn was read."""
     reader: str = "builtin"

@@ -6,21 +6,24 @@ from verus_agent.wording.words import Words, capital, listed, uncapital
 MAX_LISTED = 12
 MAX_NEEDS_NAMED = 5
 
+_ABOUT_SOME_CASE = ("satisfy", "expand", "range")
+
 
 def result(words: Words, answer: Answer) -> str:
     """What an answered Query gave. It starts in lower case, so that a lead-in can go before it."""
-    query = answer.query
-    if query is None:
+    if answer.query is None:
         return ""
+    query = words.kb.bracketed(answer.query)
     if query.want:
         return _changes(words, answer, query.want)
     if query.choices:
-        verb = "is possible" if query.task == "satisfy" else "holds"
-        return f"that {verb} for {_values(words, None, answer.options) or 'none of them'}."
+        return _choices(words, answer, query)
     if query.task == "relevance":
         return _relevance(words, answer, query)
     if query.task == "expand":
         return _examples(answer, query)
+    if query.term and not query.formula and query.task != "optimize" and words.is_set(query.term):
+        return _members(words, answer, query, query.term)
     if query.task == "satisfy":
         return _possibility(words, answer, query)
     if query.task == "optimize" and query.term:
@@ -56,6 +59,12 @@ def _first_few(named: list[str], total: int, conjunction: str = "and") -> str:
     return listed([*named, f"{total - len(named)} more"] if total > len(named) else named, conjunction)
 
 
+def _choices(words: Words, answer: Answer, query: Query) -> str:
+    verb = "is possible" if query.task in _ABOUT_SOME_CASE else "is certain" if answer.possible else "holds"
+    text = f"that {verb} for {_values(words, None, answer.options) or 'none of them'}."
+    return f"{text} For {_values(words, None, answer.possible)}, {ask(words, answer.needs)}" if answer.needs else text
+
+
 def _verdict(words: Words, answer: Answer, query: Query, formula: str) -> str:
     if answer.verdict == "depends":
         opening = "not necessarily: " if query.task == "entail" else ""
@@ -79,8 +88,6 @@ def _possibility(words: Words, answer: Answer, query: Query) -> str:
 
 
 def _term(words: Words, answer: Answer, query: Query, term: str) -> str:
-    if words.is_statement(term) and "(" not in term and (symbol := words.symbol(term)) and symbol.arguments:
-        return _members(words, answer, query, term)
     if words.is_statement(term) and answer.verdict:
         return _verdict(words, answer, query, term)
     if answer.value is not None:
@@ -107,8 +114,11 @@ def _allowed(words: Words, answer: Answer, term: str) -> str:
 def _members(words: Words, answer: Answer, query: Query, predicate: str) -> str:
     """The answer to "who" or "which"."""
     if not (answer.options or answer.possible):
+        symbol = words.symbol(predicate)
+        if symbol and (declared := words.kb.type(symbol.arguments[0])) and declared.open:
+            return "none of those that have a name, though there may be others."
         return f"none: there is no case where {words.label(predicate)}."
-    if query.task == "range":
+    if query.task in _ABOUT_SOME_CASE:
         return f"it is possible that {words.holds_for(predicate, answer.options)}, each taken on its own."
     sure = f"{words.holds_for(predicate, answer.options)}." if answer.options else ""
     rest = f"for {_values(words, None, answer.possible)}, {ask(words, answer.needs)}" if answer.possible else ""
@@ -129,7 +139,10 @@ def _optimum(words: Words, answer: Answer, query: Query, term: str) -> str:
         return f"{words.subject(term)} must stay {side} {words.value(term, edge)}: it can come close, but not reach it."
     reached = words.value(term, optimum, cents=True)
     text = f"the {best} is {reached}"
-    if query.report and len(answer.options) > 1:
+    if query.report and words.is_set(query.report):
+        members = words.holds_for(query.report, answer.options) if answer.options else None
+        text += f", for instance when {members or f'there is no case where {words.label(query.report)}'}"
+    elif query.report and len(answer.options) > 1:
         text = f"{_values(words, query.report, answer.options)} tie for the {best}: {reached}"
     elif query.report and isinstance(answer.value, str):
         text = f"{words.value(query.report, answer.value)} gives the {best}: {reached}"
@@ -162,7 +175,9 @@ def _changes(words: Words, answer: Answer, want: str) -> str:
     ways = [listed(words.facts(change)) for change in answer.scenarios if change]
     if ways:
         return f"the smallest change: {'; or '.join(ways)}. Then it is possible that {goal}."
-    if answer.verdict in ("yes", "depends") or answer.scenarios:
+    if answer.verdict == "yes":
+        return f"nothing has to change: it is already so that {goal}."
+    if answer.verdict == "depends" or answer.scenarios:
         rest = f" {capital(ask(words, answer.needs))}" if answer.needs else ""
         return f"nothing that you told me has to change: it is already possible that {goal}.{rest}"
     return f"no change to what you told me makes it true that {goal}."

@@ -53,6 +53,11 @@ class Words:
         symbol = self.symbol(term)
         return symbol is not None and symbol.result == "Bool"
 
+    def is_set(self, term: str) -> bool:
+        """Whether it is the bare name of a predicate, which asks "who" or "which"."""
+        symbol = self.symbol(term)
+        return symbol is not None and symbol.result == "Bool" and bool(symbol.arguments) and "(" not in term
+
     def label(self, term: str) -> str:
         """A term as a noun phrase with no article; a predicate as a clause."""
         if self.symbol(term) is None:
