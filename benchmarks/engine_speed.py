@@ -22,6 +22,12 @@ from verus_agent.logic import Query
 
 TASKS = ("propagate", "range", "explain", "optimize", "satisfy", "entail", "expand", "relevance")
 HEADLINE = TASKS[:4]
+SLOW_IN_STOCK = ("propagate", "range", "relevance")
+LABELS = {
+    "parse": "first load",
+    "reopen": "reopen from disk, and one question (stock: parse)",
+    "memory": "memory (stock: at the end; ours: the worker at its peak)",
+}
 SYMBOLS = """
     age#, years#, claims#, worth# : () -> Int
     car# : () -> Car
@@ -127,7 +133,7 @@ def run_stock(code, rules, options, results):
     started = clock()
     parsed = IDP.from_str(code)
     results.put(("parse", clock() - started, psutil.Process().memory_info().rss))
-    for task in options.tasks:
+    for task in sorted(options.tasks, key=SLOW_IN_STOCK.__contains__):
         theory = Theory(*parsed.theories.values(), extended=task == "relevance")
         stream = queries(task, rules)
         answers, times = [ask_stock(theory, next(stream))], []
@@ -140,14 +146,15 @@ def run_stock(code, rules, options, results):
 
 
 def stock(code, rules, options):
-    """By task, the time of a call and the answers. Tasks from the first that exceeds the patience on are left out."""
+    """By task, the time of a call and the answers. Tasks that are not done within the patience are left out."""
     context = multiprocessing.get_context("spawn")
     results, found = context.Queue(), {}
     process = context.Process(target=run_stock, args=(code, rules, options, results))
     process.start()
+    deadline = time.monotonic() + options.patience
     with suppress(Empty):
         while "memory" not in found:
-            name, *result = results.get(timeout=options.patience)
+            name, *result = results.get(timeout=max(0, deadline - time.monotonic()))
             found[name] = result
     process.kill()
     return found
@@ -210,13 +217,13 @@ def main():
     parser.add_argument("--tied", action="store_true", help="link all rules by constraints: our worst case")
     parser.add_argument("--calls", type=int, default=20, help="of stock, for each task; ten times as many of ours")
     parser.add_argument("--seconds", type=float, default=3, help="after which no further call of a task starts")
-    parser.add_argument("--patience", type=float, default=300, help="seconds to wait for stock on one task")
+    parser.add_argument("--patience", type=float, default=110, help="seconds to wait for stock at each size")
     options = parser.parse_args()
     codes = {rules: knowledge_base(rules, options.tied) for rules in options.rules}
     runs = {rules: (ours(code, rules, options), stock(code, rules, options)) for rules, code in codes.items()}
     print(f"| stock / ours, ms | {' | '.join(f'{rules:,} rules' for rules in runs)} |\n|{'---|' * (len(runs) + 1)}")
     for name in ("parse", "reopen", *options.tasks, "memory"):
-        print(f"| {name} | {' | '.join(cell(name, *run) for run in runs.values())} |")
+        print(f"| {LABELS.get(name, name)} | {' | '.join(cell(name, *run) for run in runs.values())} |")
     for rules, (mine, theirs) in runs.items():
         if all(task in theirs for task in HEADLINE):
             mean = statistics.geometric_mean(theirs[task][0] / mine[task][0] for task in HEADLINE)

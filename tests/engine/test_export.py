@@ -27,6 +27,7 @@ TEXTS = {
     ): 5,
     code("type Thing ann : () -> Thing red : Thing -> Bool", "red(ann). ?t in Thing: ~red(t)."): None,
     code(NUMBERS, "x() = #{p in P: p in {A, B}}."): 2,
+    code(NUMBERS, "h() = 2. x() = sum{{3 × h() / h() | p in P}} − 1."): 5,
     "vocabulary W { p : () -> Bool }": None,
 }
 

@@ -42,7 +42,8 @@ def refusal(engine, text):
         ("x() = max(1, y())", "if a >= b"),
         ("x() = round(r())", "declare an Int"),
         ("x() = sum{age(a) | a in P}", "double braces"),
-        ("x() = sum{{age(a) * 2 | a in P}}", "bracket"),
+        ("x() = min{y(), 3}", "the lesser of two"),
+        ("x() in {1..5}", "as a comparison"),
         ("x() = count{a in P: p()}", "`#{x in T: c(x)}`"),
         ("p() <- q()", "definition"),
         ("~x() = 3", "`x() ~= 3`"),
@@ -294,3 +295,44 @@ def test_any_mutation_loads_or_is_refused_cleanly(engine, edits):
     else:
         assert engine.solve(kb, Query(task="satisfy")).status in ("answered", "conflict")
         assert engine.export(kb)
+
+
+@pytest.mark.parametrize(
+    ("term", "value"),
+    [
+        ("sum{{age(a) * 2 | a in P}}", 16),
+        ("sum{{if age(a) > 4 | p() then 1 else 0 | a in P}}", 1),
+        ("max{age(a) - age(b) | a, b in P: a ~= b}", 2),
+        ("sum{{1 + #{b in P: age(b) > age(a) | a = b} | a in P}}", 5),
+        ("2 × age(Bob) − 1", 9),
+    ],
+)
+def test_terms_as_people_write_them(engine, term, value):
+    facts = {"age(Ann)": 3, "age(Bob)": 5, "p()": False}
+    assert Asker(engine, SYMBOLS, f"x() = {term}.").value("x()", facts) == value
+    assert Asker(engine, SYMBOLS).value(term, facts) == value
+
+
+def test_a_partial_function_has_a_value_where_one_is_given(engine):
+    parts = "type P := {A, B} f : partial P -> Int  g : P -> Int", "!p in P: g(p) = if dom_f(p) then f(p) else 0."
+    listed = Asker(engine, *parts, "f := {A -> 3}.")
+    assert (listed.value("g(A)"), listed.value("g(B)")) == (3, 0)
+    begun = Asker(engine, *parts, "f :> {A -> 3}.")
+    assert (begun.value("g(A)"), begun.value("g(B)"), begun.value("g(B)", {"f(B)": 4})) == (3, None, 4)
+
+
+@pytest.mark.parametrize(
+    ("structure", "other"), [("ok :> {A}.", "depends"), ("ok := {A}.", "no"), ("ok :> {A -> true, B -> false}.", "no")]
+)
+def test_only_a_complete_listing_makes_the_others_false(engine, structure, other):
+    ask = Asker(engine, "type P := {A, B} ok : P -> Bool", "", structure)
+    assert (ask.holds("ok(A)"), ask.holds("ok(B)")) == ("yes", other)
+
+
+def test_a_question_cannot_compare_a_date_with_a_number(engine):
+    assert "compared with a date" in Asker(engine, SYMBOLS)("entail", {"d()": "2020-01-01"}, formula="d() > 18").text
+
+
+def test_oversized_nested_terms_are_refused_before_any_is_expanded(engine):
+    text = code(f"{_elements(1000)} f : T -> T  g : T -> Int", "!a in T: g(f(a)) > 0. ~g(e1).")
+    assert [finding.kind for finding in refusal(engine, text).findings] == ["limit"]

@@ -282,3 +282,46 @@ def test_an_ordering_puzzle(engine):
     )
     assert ask("range", term="place(B)").options == (2, 5, 6)
     assert ask.holds("!p in Place: ?=1 r in Runner: place(r) = p") == "yes"
+
+
+def test_a_bounded_product_is_not_unbounded_however_large(engine):
+    ask = Asker(
+        engine,
+        "x, square, cube : () -> Real  n : () -> Int",
+        "0 =< x() =< 1e29. square() = x() * x(). cube() = square() * x(). n() >= 0.",
+    )
+    assert ask("optimize", term="cube()", direction="max").value == 10**87
+    assert ask("optimize", term="n() * n()", direction="max").bounds == Bounds(min=0)
+
+
+def test_ties_among_the_members_of_a_predicate_are_not_hidden(engine):
+    ask = Asker(
+        engine,
+        "type P := {A, B, C} cost : P -> Int  hired : P -> Bool  bill : () -> Int",
+        "bill() = sum{{cost(p) | p in P: hired(p)}}.",
+        "cost := {A -> 2, B -> 2, C -> 5}.",
+    )
+
+    def best(direction, count):
+        assume = [f"#{{p in P: hired(p)}} = {count}"]
+        return ask("optimize", term="bill()", direction=direction, report="hired", assume=assume)
+
+    assert (best("min", 1).options, best("min", 1).value) == (("A", "B"), None)
+    assert (best("min", 2).options, best("min", 2).warnings) == (("A", "B"), ())
+    assert "equally well" in best("max", 2).warnings[0]
+
+
+def test_a_range_is_exact_beside_non_linear_rules(engine):
+    ask = Asker(
+        engine,
+        "loan, worth : () -> Real  income, age : () -> Int  ok : () -> Bool",
+        "worth() > 0 & income() > 0. ok() <=> loan() / worth() =< 0.8 & loan() / income() < 4.5 & age() >= 18.",
+    )
+    answer = ask("range", {"ok()": True}, term="age()")
+    assert (answer.bounds, answer.warnings) == (Bounds(min=18), ())
+
+
+def test_a_derived_value_outside_its_type_is_a_conflict(engine):
+    ask = Asker(engine, "type Floor := {1..3} floor : () -> Floor  n : () -> Int", "floor() = n() + 1.")
+    assert ask.value("floor()", {"n()": 2}) == 3
+    assert ask("propagate", {"n()": 3}, term="floor()").status == "conflict"

@@ -6,7 +6,9 @@ from verus_agent.engine.formula import conjuncts
 from verus_agent.engine.language.phrases import Phrase, read_phrase
 from verus_agent.engine.language.program import Program
 from verus_agent.engine.language.tokens import SourceError
-from verus_agent.engine.limits import MAX_STUDIED
+from verus_agent.engine.limits import ANALYSIS_SECONDS, MAX_STUDIED
+from verus_agent.engine.solving.backdrop import Backdrop
+from verus_agent.engine.solving.clock import Clock
 from verus_agent.engine.solving.encoder import Encoder
 from verus_agent.engine.solving.theory import Theory
 
@@ -18,6 +20,7 @@ class Compiled:
 
     def __init__(self, code: str, program: Program) -> None:
         self.code, self.program, self.vocabulary = code, program, program.vocabulary
+        self.backdrop: Backdrop | None = None
         self._read = lru_cache(MAX_PHRASES)(lambda text: read_phrase(text, program.vocabulary))
 
     @cached_property
@@ -35,9 +38,12 @@ class Compiled:
         return clauses + sum(len(conjuncts(formula)) for formula in program.sentences.values())
 
     def prepare(self) -> None:
-        """A large theory is encoded while it loads; a small one bit by bit, within the time of its questions."""
-        for constraint in self.theory.constraints if self.size > MAX_STUDIED // 4 else ():
-            self.encoder.formula(constraint.formula)
+        """A large theory is encoded and solved once while it loads; a small one within the time of its questions."""
+        if self.size > MAX_STUDIED // 4:
+            for constraint in self.theory.constraints:
+                self.encoder.formula(constraint.formula)
+            with (clock := Clock(ANALYSIS_SECONDS)).at_most(ANALYSIS_SECONDS):
+                self.backdrop = Backdrop(self.theory, clock)
 
     def without(self, rules: tuple[str, ...]) -> Theory:
         """The theory with some rules left out."""

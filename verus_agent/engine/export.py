@@ -11,8 +11,10 @@ from verus_agent.engine.language.tokens import (
     AGGREGATES,
     CLOSING,
     END,
+    LOOKALIKES,
     OPENING,
     Token,
+    compound_terms,
     spell,
     spell_out_memberships,
     tokenize,
@@ -34,7 +36,7 @@ class _Exporter:
     def __init__(self, compiled: Compiled) -> None:
         self.compiled, self.vocabulary = compiled, compiled.vocabulary
         self.tokens = tokenize(compiled.code)
-        self.edits: dict[Token, str] = {}
+        self.edits = {token: token.text for token in self.tokens if compiled.code[token.start] in LOOKALIKES}
         self.taken = {token.name for token in self.tokens}
         self.clock = Clock(ANALYSIS_SECONDS)
 
@@ -47,6 +49,7 @@ class _Exporter:
             self._apply_names(statement.tokens)
             self._spell_out(statement.tokens)
             self._mend_divisions(statement)
+            self._bracket(statement.tokens)
         for comment in (token for token in self.tokens if token.text.startswith("/*")):
             self.edits[comment] = "".join(f"// {line.strip()}\n" for line in comment.text[2:-2].splitlines())
         parts, position = [], 0
@@ -113,6 +116,11 @@ class _Exporter:
         for token, (_, parts) in zip(tokens, groupby(spelled, key=lambda part: part.start), strict=True):
             if (text := " ".join(part.text for part in parts)) != self._now(token):
                 self.edits[token] = f"{text} "
+
+    def _bracket(self, tokens: Sequence[Token]) -> None:
+        for first, last in compound_terms(tokens):
+            self.edits[tokens[first]] = f"({self._now(tokens[first])}"
+            self.edits[tokens[last]] = f"{self._now(tokens[last])})"
 
     def _mend_divisions(self, statement: Statement) -> None:
         """Stock wants a division last in its product, and its divisor guarded within the sentence."""

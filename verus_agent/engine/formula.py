@@ -65,7 +65,7 @@ def is_literal(node: Node) -> TypeGuard[Literal]:
 
 
 def is_op(node: Node, *names: str) -> TypeGuard[Op]:
-    return isinstance(node, Op) and node.name in names
+    return type(node) is Op and node.name in names
 
 
 def _junction(name: str, unit: bool, parts: Iterable[Node]) -> Node:

@@ -128,10 +128,13 @@ def serve(replies: BinaryIO, parent: int, cache_dir: str) -> None:
             reply = json.dumps({"failed": traceback.format_exc(limit=-12)})
         replies.write(reply.encode() + b"\n")
         replies.flush()
+        gc.collect(1)
 
 
 if __name__ == "__main__":
     sys.setrecursionlimit(RECURSION_LIMIT)
+    # A full collection walks every warm formula, so `serve` collects only what each call leaves.
+    gc.set_threshold(50_000)
     # Replies get a descriptor of their own, so that nothing that a library prints can end up among them.
     channel = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from itertools import combinations, pairwise, product
+from math import prod
 
 from verus_agent.engine.formula import (
     BOUND,
@@ -26,9 +27,10 @@ from verus_agent.engine.formula import (
 )
 from verus_agent.engine.language.definitions import Clause
 from verus_agent.engine.language.library import Library, Tree
+from verus_agent.engine.language.mistakes import refuse_branches
 from verus_agent.engine.language.tokens import SourceError, Token
 from verus_agent.engine.language.vocabulary import NUMERIC, Vocabulary
-from verus_agent.engine.limits import MAX_INSTANCES, MAX_OPEN_COUNT
+from verus_agent.engine.limits import MAX_OPEN_COUNT
 from verus_agent.logic import Symbol
 
 _SIGNS = {"≤": "=<", "≥": ">=", "⨯": "*"}
@@ -55,6 +57,7 @@ class Grounder:
         """The formula or term, its root type and, for an implication, the formula that its premise can hold."""
         self.warnings = set()
         tree = self._library.expression(tokens)
+        self._refuse_dates_as_numbers(tree)
         return self._node(tree), self._library.root(tree), self._premise(tree)
 
     def sentence(self, tokens: Sequence[Token]) -> Node:
@@ -113,6 +116,12 @@ class Grounder:
         if self._library.root(tree) != "Bool":
             raise SourceError("a formula is needed, not a term: compare it with something", kind="type")
         return self._node(tree)
+
+    def _refuse_dates_as_numbers(self, tree: Tree) -> None:
+        if _kind(tree) == "AComparison" and len({self._library.root(side) == "Date" for side in tree.sub_exprs}) > 1:
+            raise SourceError("a date can only be compared with a date, such as `#2024-01-31` or `#TODAY(-18,0,0)`")
+        for part in tree.sub_exprs:
+            self._refuse_dates_as_numbers(part)
 
     def _premise(self, tree: Tree) -> Node | None:
         if _kind(tree) == "AImplication":
@@ -189,12 +198,10 @@ class Grounder:
             [arg] * (arg in sort.members) if is_literal(arg) else sort.values or ()
             for arg, sort in zip(args, sorts, strict=True)
         ]
-        rows = list(product(*columns))
-        self._branches += len(rows)
-        if self._branches > 2 * MAX_INSTANCES:
-            raise SourceError(f"nested terms make more instances than the limit of {MAX_INSTANCES:,}", kind="limit")
+        self._branches += prod(map(len, columns))
+        refuse_branches(self._branches)
         outside = _undefined("argument", Op(symbol.name, tuple(args)), symbol.result)
-        cases = [(all_of(map(equal, args, row)), vocabulary.term(symbol, row)) for row in rows]
+        cases = [(all_of(map(equal, args, row)), vocabulary.term(symbol, row)) for row in product(*columns)]
         if cases and all(self._is_within(arg, sort.name) for arg, sort in zip(args, sorts, strict=True)):
             return _first_of(cases[:-1], cases[-1][1])
         return _first_of(cases, outside)

@@ -17,7 +17,15 @@ from idp_engine import Annotate, Interpret, Parse
 from textx import TextXSyntaxError
 
 from verus_agent.engine.formula import Literal
-from verus_agent.engine.language.tokens import AGGREGATES, END, SourceError, Token, spell, spell_out_memberships
+from verus_agent.engine.language.tokens import (
+    AGGREGATES,
+    END,
+    SourceError,
+    Token,
+    compound_terms,
+    spell,
+    spell_out_memberships,
+)
 from verus_agent.engine.language.vocabulary import BUILT_IN, NUMERIC, Vocabulary, suggest
 
 Tree: TypeAlias = Any
@@ -168,8 +176,10 @@ class Library:
 
     def _text(self, tokens: Sequence[Token], text: str) -> tuple[str, list[int]]:
         """The text for the library, and where each token ends in it."""
-        ends = []
+        ends, compound = [], dict(compound_terms(tokens))
+        lasts = set(compound.values())
         for index, token in enumerate(tokens):
+            text += "(" * (index in compound)
             following = tokens[index + 1].text if index + 1 < len(tokens) else ""
             is_built_in = token.text == "abs" and "abs" not in self.vocabulary.symbols and following == "("
             if token.name is not None and not is_built_in and not (token.text in AGGREGATES and following == "{"):
@@ -179,6 +189,7 @@ class Library:
                 text += f" {_decimal(token.text)}"
             else:
                 text += " " * (token.start != tokens[index - 1].end) + token.text
+            text += ")" * (index in lasts)
             ends.append(len(text.rstrip()))
         return text, ends
 
@@ -253,8 +264,10 @@ def _misread(tokens: Sequence[Token], index: int) -> str:
         remedy = "write numbers without separators: `1000`"
     elif found.text == "%" or texts[index - 1 : index] == ["%"]:
         remedy = "`%` is the remainder: write ten percent as `0.10`"
+    elif found.text == "..":
+        remedy = "write a range as a comparison: `1 =< x() =< 5`"
     elif AGGREGATES & set(texts[:index]):
-        remedy = "bracket an aggregate's compound term: `sum{{(a(x) * b(x)) | x in T: c(x)}}`"
+        remedy = "an aggregate is `sum{{t(x) | x in T: c(x)}}`; the lesser of two is `if a =< b then a else b`"
     else:
         remedy = "look for a missing operator, bracket or full stop"
     place = f" after `{before}`" if before else ""

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from math import prod
 
 from verus_agent.engine.language.tokens import AGGREGATES, CLOSING, END, OPENING, SourceError, Token, number_of, spell
 from verus_agent.engine.language.vocabulary import Vocabulary, suggest
-from verus_agent.engine.limits import MAX_NESTING
+from verus_agent.engine.limits import MAX_BRANCHES, MAX_NESTING
 
 _SIGNS = {
     "!=": "write `~=` for `!=`",
@@ -13,7 +14,6 @@ _SIGNS = {
     "->": "write `=>` for `->`",
     "&&": "write `&` for `&&`",
     "||": "write `|` for `||`",
-    "×": "write `*` for `×`",
     "^": "there is no `^`: write `x() * x()`",
     '"': "there are no strings: write an element as it is declared, bare or in single quotes",
     "'": "a quote is not closed on its line",
@@ -72,8 +72,11 @@ def count_instances(tokens: Sequence[Token], vocabulary: Vocabulary) -> int:
     """How many instances grounding will make, at most. A quantifier reaches to the end of its brackets."""
     # For each open bracket: the instances of its own variables, and of the largest thing inside it.
     scopes = [[1, 0]]
+    branches = 0
     for index, token in enumerate(tokens):
-        if token.text in OPENING:
+        if token.text in vocabulary.symbols:
+            branches += prod(own for own, _ in scopes) * _branches(tokens, index, vocabulary)
+        elif token.text in OPENING:
             scopes.append([1, 0])
         elif token.text in CLOSING and len(scopes) > 1:
             own, inner = scopes.pop()
@@ -87,7 +90,28 @@ def count_instances(tokens: Sequence[Token], vocabulary: Vocabulary) -> int:
             raise SourceError(f"brackets are nested deeper than the limit of {MAX_NESTING}", kind="limit")
     if len(scopes) > 1:
         raise SourceError("a bracket is not closed")
+    refuse_branches(branches)
     return scopes[0][0] * max(scopes[0][1], 1)
+
+
+def refuse_branches(count: int) -> None:
+    if count > MAX_BRANCHES:
+        raise SourceError(f"nested terms make more instances than the limit of {MAX_BRANCHES:,}", kind="limit")
+
+
+def _branches(tokens: Sequence[Token], index: int, vocabulary: Vocabulary) -> int:
+    """How many ground terms the symbol at this place chooses between, because its arguments hold other symbols."""
+    symbol = vocabulary.symbols[tokens[index].text]
+    nested, depth, position = set(), 0, 0
+    for at in range(index + 1, len(tokens)):
+        text = tokens[at].text
+        if (depth := depth + (text in OPENING) - (text in CLOSING)) <= 0:
+            break
+        position += depth == 1 and text == ","
+        if text in vocabulary.symbols:
+            nested.add(position)
+    sorts = [sort for position, sort in enumerate(symbol.arguments) if position in nested]
+    return vocabulary.size(sorts) if sorts and vocabulary.is_listed(symbol) else 0
 
 
 def _variables_before(tokens: Sequence[Token], index: int) -> int:

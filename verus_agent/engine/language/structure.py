@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
-from verus_agent.engine.formula import BOUND, Atom, Literal, Node, all_of, any_of, equal, make
+from verus_agent.engine.formula import BOUND, Atom, Literal, Node, all_of, any_of, equal, make, negate
 from verus_agent.engine.language.source import Statement
 from verus_agent.engine.language.tokens import Cursor, SourceError, spell
 from verus_agent.engine.language.vocabulary import Vocabulary, show, suggest
@@ -28,9 +28,9 @@ def entries(statement: Statement, vocabulary: Vocabulary) -> Iterator[Entry]:
     name = cursor.next().text
     if name not in vocabulary.symbols:
         raise SourceError(f"`{name}` is not a declared symbol{suggest(name, vocabulary.symbols)}")
-    reader = _Reader(cursor, vocabulary.symbols[name], vocabulary)
-    cursor.next()
+    reader = _Reader(cursor, vocabulary.symbols[name], vocabulary, cursor.next().text == ":=")
     is_set = reader.symbol.result == "Bool" and reader.symbol.arguments and cursor.peek().text == "{"
+    is_set = is_set and all(token.text != "->" for token in statement.tokens)
     yield from reader.predicate(spell(statement.tokens)) if is_set else reader.function()
     if not cursor.done:
         raise cursor.fail("a full stop")
@@ -40,9 +40,13 @@ class _Reader(NamedTuple):
     cursor: Cursor
     symbol: Symbol
     vocabulary: Vocabulary
+    is_complete: bool
 
     def predicate(self, formula: str) -> Iterator[Entry]:
         rows = dict.fromkeys(self._listing())
+        if not self.is_complete:
+            yield from (self._entry(row, True) for row in rows)
+            return
         text = f"{self._label()}: " + (f"only {'; '.join(map(self._words, rows))}" if rows else "none")
         if self.vocabulary.is_listed(self.symbol):
             yield Entry(formula, text, all_of(self._is(row, row in rows) for row in self._domain()))
@@ -71,6 +75,11 @@ class _Reader(NamedTuple):
             node = all_of(self._is(row, default) for row in self._domain() if row not in rows)
             shown = show(default, self.vocabulary.root(self.symbol.result))
             yield Entry(f"{self.symbol.name} := else {shown}", f"{self._label()}, otherwise: {shown}", node)
+        elif self.is_complete and (domain := self.vocabulary.domain(self.symbol.name)):
+            others = (self.vocabulary.term(domain, row) for row in self._domain() if row not in rows)
+            yield Entry(
+                f"{domain.name} := else false", f"{self._label()}, otherwise: none", all_of(map(negate, others))
+            )
 
     def _listing(self) -> Iterator[Row]:
         self.cursor.expect("{")
@@ -109,7 +118,9 @@ class _Reader(NamedTuple):
         return product(*(self.vocabulary.sorts[sort].values or () for sort in self.symbol.arguments))
 
     def _is(self, row: Row, value: Literal) -> Node:
-        return equal(self.vocabulary.term(self.symbol, row), value)
+        domain = self.vocabulary.domain(self.symbol.name)
+        has_value = self.vocabulary.term(domain, row) if domain else True
+        return all_of([equal(self.vocabulary.term(self.symbol, row), value), has_value])
 
     def _entry(self, row: Row, value: Literal) -> Entry:
         shown = show(value, self.vocabulary.root(self.symbol.result))

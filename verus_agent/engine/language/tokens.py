@@ -1,9 +1,10 @@
 """FO(·) text as tokens, read in linear time. The library's parser only ever sees text rebuilt from these."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from fractions import Fraction
+from itertools import dropwhile
 from typing import NamedTuple
 
 from verus_agent.engine.formula import Number
@@ -19,10 +20,13 @@ _TOKEN = re.compile(
     |(?P<sign><=>|:=|:>|<:|->|<-|=>|<=|=<|>=|~=|!=|==|&&|\|\||\.\.|\S)|\Z)""",
     re.VERBOSE | re.DOTALL,
 )
+LOOKALIKES = {"×": "*", "−": "-"}
+"""As the signs are printed, which stock IDP-Z3 does not read."""
 _ASCII = {
     **{"∀": "!", "∃": "?", "¬": "~", "∧": "&", "∨": "|", "⇒": "=>", "⇐": "<=", "⇔": "<=>", "←": "<-", "→": "->"},
     **{"≤": "=<", "≥": ">=", "≠": "~=", "⨯": "*", "∈": "in", "≜": ":=", "⊇": ":>", "⊆": "<:"},
     **{"𝔹": "Bool", "ℤ": "Int", "ℝ": "Real"},
+    **LOOKALIKES,
 }
 KEYWORDS = frozenset({"if", "then", "else", "in", "is", "and", "or", "not", "true", "false"})
 AGGREGATES = frozenset({"sum", "min", "max", "card", "distinct"})
@@ -87,6 +91,32 @@ def spell(tokens: Sequence[Token]) -> str:
         f" {token.text}" if index and token.start != tokens[index - 1].end else token.text
         for index, token in enumerate(tokens)
     )
+
+
+def compound_terms(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
+    """The first and last place of each term such as `a(x) * 2` in `sum{{a(x) * 2 | x in T}}`.
+
+    The library wants these in brackets.
+    """
+    # For each open bracket: where the term of an aggregate would start, and the signs since then.
+    scopes: list[tuple[int | None, list[str]]] = [(None, [])]
+    for index, token in enumerate(tokens):
+        start, signs = scopes[-1]
+        if token.text in OPENING:
+            scopes.append((index + 1 if token.text == "{" and tokens[index - 1].text != "#" else None, []))
+        elif token.text in CLOSING and len(scopes) > 1:
+            scopes.pop()
+        elif token.text == "|" and start is not None and _starts_quantee(tokens[index + 1 :]):
+            scopes[-1] = None, []
+            if signs:
+                yield start, index - 1
+        elif token.kind == "sign":
+            signs.append(token.text)
+
+
+def _starts_quantee(tokens: Sequence[Token]) -> bool:
+    rest = list(dropwhile(lambda token: token.kind == "name" or token.text == ",", tokens))
+    return len(rest) > 1 and rest[0].text == "in" and rest[1].kind == "name"
 
 
 def spell_out_memberships(tokens: Sequence[Token]) -> list[Token]:

@@ -66,6 +66,10 @@ class Vocabulary:
         """Of the symbols, once all are declared."""
         return {name: index for index, name in enumerate(self.symbols)}
 
+    @cached_property
+    def has_empty_type(self) -> bool:
+        return any(sort.values == () for sort in self.sorts.values())
+
     def root(self, sort: str) -> str:
         return self.sorts[sort].root
 
@@ -73,6 +77,11 @@ class Vocabulary:
         """Whether this is a constant of an open type, which may be written without `()`."""
         symbol = self.symbols.get(name)
         return symbol is not None and not symbol.arguments and self.sorts[symbol.result].open
+
+    def domain(self, name: str) -> Symbol | None:
+        """For a partial function, the predicate that says where it has a value."""
+        found = self.symbols.get(f"dom_{name}")
+        return found if found and (found.arguments, found.result) == (self.symbols[name].arguments, "Bool") else None
 
     def is_listed(self, symbol: Symbol) -> bool:
         return all(self.sorts[sort].values is not None for sort in symbol.arguments)

@@ -37,7 +37,7 @@ class Subsets(Generic[T]):
         self._base, self._owned = base, [*rules, *facts]
         encoder = base.encoder
         parts = [encoder.formula(formula) for formula, _ in self._owned]
-        self.is_hard = base.nonlinear or base.quantified or any(part.nonlinear or part.quantified for part in parts)
+        self.is_hard = base.nonlinear or base.quantified or any(part.is_hard for part in parts)
         if self.is_hard:
             return
         items = dict.fromkeys(item for _, owners in self._owned for item in owners)

@@ -59,6 +59,10 @@ class Encoded(NamedTuple):
     quantified: bool
     """It has a quantifier, a function or an open type."""
 
+    @property
+    def is_hard(self) -> bool:
+        return self.nonlinear or self.quantified
+
 
 class Encoder:
     def __init__(self, vocabulary: Vocabulary) -> None:
@@ -108,7 +112,10 @@ class Encoder:
     def guarded(self, switches: Sequence[Ast], formula: Ast) -> Ast:
         """The formula, in force only when all the switches are on."""
         for switch in switches:
-            formula = z3.ExprRef(z3.Z3_mk_implies(self._ref, switch.ast, formula.ast), self.context)
+            # The result keeps both parts alive, so their addresses stay theirs.
+            if (key := (switch.ast.value, formula.ast.value)) not in self._terms:
+                self._terms[key] = self._wrap(z3.Z3_mk_implies(self._ref, switch.ast, formula.ast), "Bool")
+            formula = self._terms[key].ast
         return formula
 
     def term(self, node: Node) -> Term:

@@ -1,19 +1,23 @@
 """The least or greatest value of a term. Z3's optimizer only proposes; plain checks confirm, or else search."""
 
+from collections import defaultdict
 from fractions import Fraction
-from math import floor
+from math import ceil, floor, log10
 from typing import Any, NamedTuple, cast
 
 import z3
 
-from verus_agent.engine.formula import Node, Number, all_of, calculate, compare, equal, is_op, walk
+from verus_agent.engine.formula import Atom, Call, Node, Number, Op, all_of, calculate, compare, equal, is_op, walk
 from verus_agent.engine.limits import MAX_DIGITS
+from verus_agent.engine.solving.clock import UndecidedError
 from verus_agent.engine.solving.encoder import Irrational
 from verus_agent.engine.solving.incremental import milliseconds
 from verus_agent.engine.solving.solver import Model, Solver
 
 HUGE = 10 ** (2 * MAX_DIGITS + 1)
-"""A term that can exceed this is unbounded: it is more than the product of any two numbers that can be written."""
+"""A term is unbounded if it can exceed this, and also all that the numbers in the rules can multiply up to."""
+MAX_RESULT_DIGITS = 300
+MAX_FOLLOWED = 200
 PRECISION = Fraction(1, 10**13)
 """How near a non-linear search gets to a limit that it cannot reach exactly, relative to its size."""
 PROPOSAL_SECONDS = 1.0
@@ -56,10 +60,19 @@ class _Search:
             if (better := self.solver.model(compare(">", self.term, best[self.term]))) is None:
                 return Limit(self._value(best), True)
             best = better
-        if self._exceeds(HUGE):
+        if self._exceeds(HUGE) and self._is_unbounded():
             return Limit(None)
         proposed = self._proposal()
         return proposed if proposed and self._confirms(proposed) else self._bisect(best)
+
+    def _is_unbounded(self) -> bool:
+        digits = _digits(self.term, self.solver)
+        ceiling = 10 ** min(digits, MAX_RESULT_DIGITS)
+        if ceiling > HUGE and not self._exceeds(ceiling):
+            return False
+        if digits > MAX_RESULT_DIGITS:
+            raise UndecidedError
+        return True
 
     def _value(self, model: Model) -> Number:
         return cast(Number, model[self.term])
@@ -72,7 +85,7 @@ class _Search:
 
     def _proposal(self) -> Limit | None:
         term = self.solver.encode(self.term)
-        if self.solver.nonlinear or self.solver.quantified or term.nonlinear or term.quantified:
+        if self.solver.nonlinear or self.solver.quantified or term.is_hard:
             return None
         optimizer = z3.Optimize()
         optimizer.set("timeout", milliseconds(min(PROPOSAL_SECONDS, self.solver.clock.left() / 4)))
@@ -121,6 +134,38 @@ class _Search:
         near = [equal(*pair) for pair in sides if _nearly_equal(best[pair[0]], best[pair[1]])]
         model = self.solver.model(all_of(near), compare(">=", self.term, low))
         return Limit(self._value(model or best), model is not None)
+
+
+def _digits(term: Node, solver: Solver) -> int:
+    """How long a term can get if each unknown is bounded, by some number or by a term that it is compared with."""
+    parts = [part for node in (term, *solver.formulas) for part in walk(node)]
+    sorts = [solver.encoder.vocabulary.sorts[part.sort] for part in parts if isinstance(part, Atom)]
+    ends = [end for sort in sorts for span in (*sort.spans, (sort.values or ())[-1:]) for end in span]
+    longest = max(map(_length, [0, *parts, *ends]))
+    others = defaultdict(list)
+    for left, right in (part.args for part in parts if is_op(part, "=", "<", "=<")):
+        others[left].append(right)
+        others[right].append(left)
+    sizes: dict[Node, float] = {}
+
+    def size(node: Node, depth: int) -> float:
+        if isinstance(node, Op):
+            combine = sum if node.name in ("*", "/", "div") else max
+            return combine([size(arg, depth) for arg in node.args[node.name == "if" :]])
+        if not isinstance(node, Atom | Call):
+            return _length(node)
+        if node not in sizes:
+            sizes[node] = longest
+            sizes[node] = max([longest, *(size(other, depth + 1) for other in others[node] if depth < MAX_FOLLOWED)])
+        return sizes[node]
+
+    # Sums add a few digits more.
+    return ceil(size(term, 0) + log10(len(parts))) + 1
+
+
+def _length(node: Node) -> float:
+    """The order of magnitude of a number, or of its inverse."""
+    return abs(log10(abs(node.numerator)) - log10(node.denominator)) if isinstance(node, int | Fraction) and node else 0
 
 
 def _nearly_equal(one: Any, other: Any) -> bool:

@@ -19,38 +19,89 @@ from verus_agent.engine.formula import (
     choose,
     conjuncts,
     equal,
+    implies,
     is_literal,
     is_op,
     leaves,
     make,
+    negate,
     substitute,
     walk,
 )
 
 MAX_SPLIT = 400
 """The most nodes in a term that is split into its cases."""
+MAX_AROUND_TABLE = 50
+"""The most nodes that are repeated for each row of a table."""
 
 
 def propagate_values(formulas: Iterable[Node]) -> tuple[dict[Atom | Call, Literal], list[Node]]:
     """Unit propagation: the values that the formulas state outright, and what is left of the formulas given those."""
     left = list(formulas)
-    users = defaultdict(list)
-    for index, formula in enumerate(left):
-        for leaf in leaves(formula):
-            users[leaf].append(index)
+    users: dict[Atom | Call, dict[int, None]] = defaultdict(dict)
     known: dict[Atom | Call, Literal] = {}
     waiting = deque(range(len(left)))
     queued = set(waiting)
     while waiting:
         queued.remove(index := waiting.popleft())
-        left[index] = substitute(left[index], known)
-        for stated in map(assignment, conjuncts(left[index])):
+        left[index] = formula = substitute(left[index], known)
+        if type(formula) is bool:
+            continue
+        for leaf in leaves(formula):
+            users[leaf][index] = None
+        for stated in map(assignment, conjuncts(formula)):
             if stated and stated[0] not in known:
                 known[stated[0]] = stated[1]
                 fresh = [user for user in users[stated[0]] if user not in queued]
                 queued.update(fresh)
                 waiting.extend(fresh)
     return known, [part for formula in left for part in conjuncts(formula)]
+
+
+def simplified(formulas: Iterable[Node]) -> list[Node]:
+    """Equivalent formulas, with the known values put in and each long table lookup split into its rows."""
+    known, rest = propagate_values(formulas)
+    return [*(equal(term, value) for term, value in known.items()), *map(_by_rows, rest)]
+
+
+def _by_rows(formula: Node) -> Node:
+    """The solver refutes a bound for each row at once, where a choice between numbers takes it seconds."""
+    parts = walk(formula)
+    tables = (part for part in parts if len(parts) > MAX_SPLIT and is_op(part, "if") and outcomes(part))
+    if (table := next(tables, None)) is None or len(parts) - len(walk(table)) > MAX_AROUND_TABLE:
+        return formula
+
+    def with_value(node: Node, value: Node) -> Node:
+        if node is table or not isinstance(node, Op):
+            return value if node is table else node
+        args = [with_value(arg, value) for arg in node.args]
+        if node.name == "=" and any(arg is value for arg in args):
+            return all_of([make("=<", *args), make("=<", *reversed(args))])
+        return make(node.name, *args)
+
+    rows = _rows(table)
+    return all_of(implies(held, with_value(formula, value)) for held, value in rows) if rows else formula
+
+
+def _rows(table: Node) -> list[tuple[Node, Node]]:
+    """The condition and value of each row, if the table only ever asks which value one term has."""
+    tests = list(dict.fromkeys(test for part in walk(table) if is_op(part, "if") for test in _disjuncts(part.args[0])))
+    stated = {found for found in map(assignment, tests) if found}
+    if len(stated) < len(tests) or len({term for term, _ in stated}) > 1:
+        return []
+
+    def descend(node: Node, cases: list[Node]) -> list[tuple[Node, Node]]:
+        if not is_op(node, "if"):
+            return [(case, node) for case in cases]
+        passing = set(_disjuncts(node.args[0]))
+        then = descend(node.args[1], [case for case in cases if case in passing])
+        return then + descend(node.args[2], [case for case in cases if case not in passing])
+
+    return descend(table, [*tests, negate(any_of(tests))])
+
+
+def _disjuncts(node: Node) -> tuple[Node, ...]:
+    return node.args if is_op(node, "or") else (node,)
 
 
 def without_quotients(formula: Node) -> Node:

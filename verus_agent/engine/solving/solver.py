@@ -10,10 +10,11 @@ from typing import Any
 import z3
 
 from verus_agent.engine.formula import Atom, Literal, Node, equal, negate
+from verus_agent.engine.limits import LARGE, MAX_STUDIED
 from verus_agent.engine.solving.clock import Clock, UndecidedError
 from verus_agent.engine.solving.encoder import Encoded, Encoder, bounds_of
 from verus_agent.engine.solving.incremental import Incremental, add, milliseconds
-from verus_agent.engine.solving.simplify import Linearizer
+from verus_agent.engine.solving.simplify import Linearizer, simplified
 
 FIRST_TRY_SECONDS = 0.2
 """For hard formulas, several methods take turns; each round gives them four times as long."""
@@ -24,8 +25,16 @@ class Model:
 
     def __init__(self, encoder: Encoder, model: Any) -> None:
         self._encoder, self._model = encoder, model
+        self._atoms: dict[Atom, Literal] = {}
 
     def __getitem__(self, node: Node) -> Literal:
+        if type(node) is not Atom:
+            return self._evaluate(node)
+        if node not in self._atoms:
+            self._atoms[node] = self._evaluate(node)
+        return self._atoms[node]
+
+    def _evaluate(self, node: Node) -> Literal:
         vocabulary = self._encoder.vocabulary
         value = self._encoder.value(self._model, node, vocabulary.root_of(node))
         sort = vocabulary.sorts[node.sort] if isinstance(node, Atom) else None
@@ -55,6 +64,9 @@ class Solver:
         if any(part.nonlinear for part in self._base):
             self._linearizer = Linearizer(formulas)
             self._base = [encoder.formula(formula) for formula in self._linearizer.formulas]
+        elif LARGE < len(formulas) <= MAX_STUDIED and not any(part.quantified for part in self._base):
+            self._lasting = 0
+            self._base = [encoder.formula(formula) for formula in simplified(formulas)]
         self.nonlinear = any(part.nonlinear for part in self._base)
         self.quantified = any(part.quantified for part in self._base)
         self._bounds = bounds_of(self._base)

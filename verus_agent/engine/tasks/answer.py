@@ -3,7 +3,7 @@
 import re
 
 from verus_agent.engine.compiled import Compiled
-from verus_agent.engine.formula import leaves, symbol_of
+from verus_agent.engine.formula import Atom, leaves, symbol_of
 from verus_agent.engine.language.tokens import SourceError
 from verus_agent.engine.limits import EXTRA_SECONDS
 from verus_agent.engine.solving.clock import Clock, UndecidedError
@@ -46,9 +46,9 @@ def _run(case: Case) -> Answer:
 
 
 def _warn_of_undefined_terms(case: Case) -> None:
-    with case.clock.at_most(EXTRA_SECONDS):
-        for text, phrase in case.phrases.items():
-            for cause, condition in hazards(phrase.node):
+    for text, phrase in case.phrases.items():
+        for cause, condition in () if isinstance(phrase.node, Atom) else hazards(phrase.node):
+            with case.clock.at_most(EXTRA_SECONDS):
                 if case.focus(condition).solver.possible(condition):
                     case.warnings.append(f"In `{text}`, {cause}.")
 

@@ -1,14 +1,16 @@
 """A Query, read against one knowledge base: its facts and goals as formulas, and the rules that each needs."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from verus_agent.engine.compiled import Compiled
 from verus_agent.engine.formula import Atom, Call, Literal, Node, equal, leaves, symbol_of
 from verus_agent.engine.language.phrases import Phrase, read_value
 from verus_agent.engine.language.tokens import SourceError
 from verus_agent.engine.language.vocabulary import NUMERIC, show
+from verus_agent.engine.limits import LARGE, MAX_SCENARIO_TERMS, MAX_STUDIED
 from verus_agent.engine.solving.clock import Clock
 from verus_agent.engine.solving.simplify import propagate_values
 from verus_agent.engine.solving.solver import Solver
@@ -41,7 +43,7 @@ class Case:
         self._compiled = compiled
         self._focuses: dict[tuple[Node, ...], Focus] = {}
         self.givens = [self._fact(term, value) for term, value in query.facts.items()]
-        self.givens += [Given(text, self._formula(text).node) for text in query.assume]
+        self.givens += [Given(text, self._formula(text).node) for text in (*query.assume, *self._domains())]
         self.members = self._members(query.term) if not query.formula else None
         """For a bare predicate: its atom for each element."""
         self.goal = self._formula(query.formula) if query.formula else self._term(query.term)
@@ -89,6 +91,13 @@ class Case:
             self.vocabulary.spell(term) or text, equal(term, literal), term, literal, show(literal, phrase.root)
         )
 
+    def _domains(self) -> list[str]:
+        """A partial function that is given a value has one."""
+        stated = (given.term for given in self.givens if isinstance(given.term, Atom | Call))
+        return [
+            f"dom_{self.name(term)}" for term in stated if self.vocabulary.domain(symbol_of(term)) and self.name(term)
+        ]
+
     def _require_goal(self) -> None:
         task, goal = self.query.task, self.goal
         if task == "optimize" and not (goal and goal.root in NUMERIC and self.query.direction):
@@ -110,13 +119,24 @@ class Case:
             reaches = [self.theory.reach(self.theory.keys(*goals)), *self._reaches]
             together = connected(range(len(reaches)), reaches)[0]
             constraints = self.theory.slice(set().union(*(reaches[index] for index in together)))
-            self._focuses[goals] = Focus(self, constraints, [self.givens[index - 1] for index in together[1:]], goals)
+            givens = [self.givens[index - 1] for index in together[1:]]
+            self._focuses[goals] = self.narrowed(Focus(self, constraints, givens, goals))
         return self._focuses[goals]
 
+    def narrowed(self, focus: "Focus") -> "Focus":
+        """A large focus without the constraints that its goals and givens leave undisturbed."""
+        backdrop = self._compiled.backdrop
+        if backdrop is None or self.query.without or len(focus.constraints) <= LARGE:
+            return focus
+        keys = self.theory.keys(*focus.goals, *(given.formula for given in focus.givens))
+        return replace(focus, constraints=backdrop.disturbed(focus.constraints, keys))
+
     def whole(self) -> "Focus":
-        """All rules and givens, with every term of the vocabulary."""
-        terms = [term for symbol in self.vocabulary.symbols.values() for term in self.vocabulary.terms(symbol)]
-        return Focus(self, self.theory.constraints, self.givens, terms)
+        """All rules and givens, with the goal and as many terms of the vocabulary as a scenario shows."""
+        symbols = sorted(self.vocabulary.symbols.values(), key=lambda symbol: symbol.role == "table")
+        terms = islice((term for symbol in symbols for term in self.vocabulary.terms(symbol)), MAX_SCENARIO_TERMS)
+        asked = [self.goal.node] if self.goal else (self.members or {}).values()
+        return self.narrowed(Focus(self, self.theory.constraints, self.givens, [*terms, *asked]))
 
     def parts(self, reaches: Iterable[set[str | int]], skipped: Collection[Given] = ()) -> list["Focus"]:
         """The givens and these further pieces of the theory, in parts that share nothing."""
@@ -140,9 +160,12 @@ class Case:
         unproven = self.theory.unproven
         if unproven:
             unproven = unproven - self.theory.reach(self.theory.keys(*goals, *(g.formula for g in main.givens)))
-        parts = self.parts(({component} for component in unproven), set(main.givens))
-        easy = [formula for part in parts if not part.is_hard for formula in part.formulas]
-        all_well = (self.solver([]) if main.is_hard else main.judge).model(*easy) is not None
+        parts = [*map(self.narrowed, self.parts(({component} for component in unproven), set(main.givens)))]
+        easy = [formula for part in parts if not (part.is_hard or part.is_settled) for formula in part.formulas]
+        if main.is_hard or (self.query.task in _JUDGED and main.is_settled):
+            all_well = not easy or self.solver(easy).possible()
+        else:
+            all_well = main.judge.model(*easy) is not None
         found = next(
             (part for part in (main, *parts) if (part.is_hard or not all_well) and not part.solver.possible()), None
         )
@@ -191,9 +214,27 @@ class Focus:
         """The values that are stated outright, and what they leave of the formulas."""
         return propagate_values(self.formulas)
 
+    def solver_about(self, term: Node) -> Solver:
+        """For the values of one term. Facts often cut it off from the non-linear rules, which are then left out."""
+        if not self.solver.nonlinear or self.solver.quantified:
+            return self.solver
+        known, rest = self.propagated
+        formulas = [term, *(equal(leaf, known[leaf]) for leaf in leaves(term) if leaf in known), *rest]
+        return self.case.solver(connected(formulas, map(self.case.theory.keys, formulas))[0][1:])
+
+    @cached_property
+    def is_settled(self) -> bool:
+        """Whether the values that are stated outright already make a scenario, so that no solver is needed."""
+        if self.is_hard or len(self.constraints) > MAX_STUDIED:
+            return False
+        known, rest = self.propagated
+        vocabulary = self.case.vocabulary
+        fits = (vocabulary.sorts[term.sort].contains(value) for term, value in known.items())
+        return not rest and all(fits) and not vocabulary.has_empty_type
+
     @cached_property
     def is_hard(self) -> bool:
-        return any(part.nonlinear or part.quantified for part in map(self.case.theory.encoder.formula, self.formulas))
+        return any(part.is_hard for part in map(self.case.theory.encoder.formula, self.formulas))
 
     @cached_property
     def terms(self) -> list[Atom | Call]:

@@ -63,10 +63,11 @@ def values(solver: Solver, term: Node, *extra: Node, at_most: int | None = None)
 
 def number_range(focus: Focus, term: Node, root: str) -> Answer:
     """`bounds` always; `intervals` when there are gaps; `options` when the values are few."""
-    whole = hull(focus.solver, term)
+    solver = focus.solver_about(term)
+    whole = hull(solver, term)
     pieces, warning = [whole], MAYBE_GAPS
     with focus.case.clock.at_most(focus.case.clock.left() / 2):
-        gaps = _Gaps(focus.solver, term, whole=root != "Real")
+        gaps = _Gaps(solver, term, whole=root != "Real")
         if (gap := gaps.find(whole)) is not None:
             warning = MANY_GAPS
             pieces = gaps.split(whole, gap)

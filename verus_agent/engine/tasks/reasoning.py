@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from verus_agent.engine.formula import Node, all_of, differ, equal, negate
+from verus_agent.engine.formula import Node, all_of, count, differ, equal, is_literal, negate, substitute
 from verus_agent.engine.language.phrases import Phrase
 from verus_agent.engine.language.vocabulary import NUMERIC, show
 from verus_agent.engine.limits import EXTRA_SECONDS
 from verus_agent.engine.solving.optimum import limit
+from verus_agent.engine.solving.solver import Model
 from verus_agent.engine.tasks.assumptions import relied_on
 from verus_agent.engine.tasks.case import Case, Focus
 from verus_agent.engine.tasks.explanation import cheap_reasons, reasons
@@ -21,6 +22,7 @@ DEFAULT_SCENARIOS = 3
 MAX_OUTCOMES = 8
 """For a term with more values than this, `depends` shows a scenario for each of the first."""
 IMPOSSIBLE_PREMISE = "This holds only because its premise can never be true."
+TIED = "Another selection does equally well."
 
 Explain = Callable[[Focus, Node], tuple[Reason, ...]]
 
@@ -52,9 +54,10 @@ def optimize(case: Case) -> Answer:
     term, root, *_ = _goal(case)
     reported = [case.report.node] if case.report else list((case.reported_members or {}).values())
     focus = case.focus(term, *reported)
-    best = limit(focus.solver, term, case.query.direction or "min")
+    solver = focus.solver_about(term)
+    best = limit(solver, term, case.query.direction or "min")
     if best.value is None or not best.reached:
-        return Answer(bounds=hull(focus.solver, term).bounds(root))
+        return Answer(bounds=hull(solver, term).bounds(root))
     at_best = equal(term, best.value)
     model = natural_model(focus, at_best) or focus.solver.some_model(at_best)
     found = Answer(
@@ -65,7 +68,7 @@ def optimize(case: Case) -> Answer:
         relies_on=scenario(focus, model, relied_on(focus, model, at_best, [term, *reported])),
     )
     if case.reported_members is not None:
-        return _with(found, **_options([name for name, member in case.reported_members.items() if model[member]]))
+        return _with(found, **_options(_chosen(focus, case.reported_members, model, at_best)))
     if case.report is None:
         return found
     if (tied := values(focus.solver, case.report.node, at_best, at_most=MAX_OPTIONS)) is None:
@@ -73,6 +76,17 @@ def optimize(case: Case) -> Answer:
             found, value=None, bounds=hull(focus.solver.given(at_best), case.report.node).bounds(case.report.root)
         )
     return _with(found, **_options([show(value, case.report.root) for value in tied]))
+
+
+def _chosen(focus: Focus, members: Mapping[Value, Node], model: Model, at_best: Node) -> list[Value]:
+    """Where one member is to be chosen, all that tie; else those of one best scenario."""
+    chosen = [name for name, member in members.items() if model[member]]
+    if focus.solver.entails(all_of(equal(member, model[member]) for member in members.values()), at_best):
+        return chosen
+    if focus.solver.entails(equal(count(members.values()), 1), at_best):
+        return [name for name, member in members.items() if focus.solver.possible(member, at_best)]
+    focus.case.warnings.append(TIED)
+    return chosen
 
 
 def propagate(case: Case) -> Answer:
@@ -155,6 +169,8 @@ def _valued(value: Node, root: str) -> Answer:
 
 def _fixed(focus: Focus, term: Node) -> Node | None:
     """The one value that the term has in every scenario, if there is one."""
+    if focus.is_settled and is_literal(found := substitute(term, focus.propagated[0])):
+        return found
     solver, vocabulary = focus.judge, focus.case.vocabulary
     root = vocabulary.root_of(term)
     if root == "Bool":

@@ -1,6 +1,7 @@
 """Scenarios for people: round numbers, no table values, and differences where they matter."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
 from math import ceil, floor, log10
@@ -37,24 +38,41 @@ def natural_model(focus: Focus, *extra: Node, unlike: Sequence[Model] = ()) -> M
     """
     if (model := focus.solver.model(*extra)) is None:
         return None
-    pins = list(extra)
-
-    def prefer(wishes: Iterable[Node], model: Model) -> Model:
-        """Grant the first wish that can be granted."""
-        for wish in wishes:
-            if found := model if model[wish] else focus.solver.model(*pins, wish):
-                pins.append(wish)
-                return found
-        return model
-
-    inputs = focus.inputs[:MAX_PREFERRED]
+    wishes = _Wishes(focus, model, list(extra), unlike)
     with focus.case.clock.at_most(EXTRA_SECONDS / 4):
         outcomes = [term for term in focus.unknown if focus.case.role(term) == "derived" and term.sort not in NUMERIC]
-        model = prefer([all_of(_unlike(other, outcomes) for other in unlike)], model)
-        for term in sorted(inputs, key=lambda term: term.sort in NUMERIC):
-            used = [other.value(term) for other in unlike]
-            model = prefer((equal(term, value) for value in _plain_values(focus, term, model, used)), model)
-    return model
+        wishes.grant(all_of(_unlike(other, outcomes) for other in unlike))
+        wishes.settle(sorted(focus.inputs[:MAX_PREFERRED], key=lambda term: term.sort in NUMERIC))
+    return wishes.model
+
+
+@dataclass
+class _Wishes:
+    """A model that keeps every wish granted so far."""
+
+    focus: Focus
+    model: Model
+    granted: list[Node]
+    unlike: Sequence[Model]
+
+    def grant(self, wish: Node) -> bool:
+        found = self.model if self.model[wish] else self.focus.solver.model(*self.granted, wish)
+        if found:
+            self.model = found
+            self.granted.append(wish)
+        return found is not None
+
+    def settle(self, terms: Sequence[Atom | Call]) -> None:
+        """First choices seldom clash, so they are tried together, and then by halves."""
+        if len(terms) == 1:
+            any(map(self.grant, self._for(terms[0])))
+        elif terms and not self.grant(all_of(wish for term in terms for wish in self._for(term)[:1])):
+            self.settle(terms[: len(terms) // 2])
+            self.settle(terms[len(terms) // 2 :])
+
+    def _for(self, term: Atom | Call) -> list[Node]:
+        used = [other.value(term) for other in self.unlike]
+        return [equal(term, value) for value in _plain_values(self.focus, term, self.model, used)]
 
 
 def _plain_values(focus: Focus, term: Atom | Call, model: Model, used: Sequence[Node | None]) -> Sequence[Node]:
