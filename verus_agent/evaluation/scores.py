@@ -40,7 +40,7 @@ class Tally(Record):
     """The 95% Wilson interval of each outcome's share."""
     execution_rate: float
     calls_per_question: float
-    """Building included. A reply from the cache counts as a call, but its tokens do not."""
+    """Building included. A reply from the cache counts too, so a resumed run gives the same figures."""
     tokens_per_question: float
 
 
@@ -74,7 +74,7 @@ def tally(results: Sequence[Result]) -> Tally:
         intervals={name: wilson(counts[name], len(results)) for name in ("right", "wrong", "abstained")},
         execution_rate=round(sum(result.executed for result in results) / total, 3),
         calls_per_question=round((usage.calls + usage.cached) / total, 2),
-        tokens_per_question=round((usage.tokens_in + usage.tokens_out) / total),
+        tokens_per_question=round((usage.tokens_in + usage.tokens_out + usage.tokens_saved) / total),
     )
 
 

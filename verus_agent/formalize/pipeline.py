@@ -21,12 +21,12 @@ from verus_agent.formalize.semantics import conflict_in, refine_semantics
 from verus_agent.formalize.syntax import refine_syntax, repair_syntax
 from verus_agent.formalize.workshop import Workshop
 from verus_agent.logic import Job, KnowledgeBase, Passage, Usage
+from verus_agent.logic.report import CHARS_PER_TOKEN
 from verus_agent.models import LanguageModel
 from verus_agent.resources import prompt
 
 Refinement = Literal["none", "syntax", "both", "full"]
 
-CHARS_PER_TOKEN = 4
 SENT_PER_CALL = 2
 """A call sends its section and a vocabulary of about the same length."""
 

@@ -5,6 +5,9 @@ from typing import Literal
 from verus_agent.logic.expectation import Example
 from verus_agent.logic.record import Facts, Record
 
+CHARS_PER_TOKEN = 4
+"""For estimates of what a text costs."""
+
 
 class Finding(Record):
     """One thing that is, or may be, wrong."""
@@ -32,12 +35,14 @@ class Coverage(Record):
 
 
 class Usage(Record):
-    """What language models cost. A reply from the cache counts only under `cached`."""
+    """What language models cost. A reply from the cache counts only under `cached` and `tokens_saved`."""
 
     calls: int = 0
     cached: int = 0
     tokens_in: int = 0
     tokens_out: int = 0
+    tokens_saved: int = 0
+    """What the replies from the cache would have cost, estimated from their length."""
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(**{name: count + getattr(other, name) for name, count in self})

@@ -9,6 +9,7 @@ from typing import Protocol
 from weakref import WeakValueDictionary
 
 from verus_agent.logic import Job, Usage
+from verus_agent.logic.report import CHARS_PER_TOKEN
 from verus_agent.models.interface import Completion, LanguageModel, Message, holding
 
 # Equal calls queue behind the first, and then find its reply in the cache.
@@ -47,7 +48,8 @@ class _CachedModel:
             queue = _running.setdefault(key, Semaphore())
         with holding(queue, job):
             if not self.refresh and (text := self.cache.get(key)):
-                job.spend(Usage(cached=1))
+                characters = len(text) + sum(len(message.content) for message in messages)
+                job.spend(Usage(cached=1, tokens_saved=characters // CHARS_PER_TOKEN))
                 return Completion(text)
             reply = self.llm.complete(messages, job, seed=seed)
             if not reply.cut_off:
