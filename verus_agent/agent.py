@@ -19,6 +19,7 @@ from verus_agent.logic import (
     Situation,
     Step,
 )
+from verus_agent.logic.record import encodable
 from verus_agent.logic.terms import spell_fact, symbols_in, terms_in
 from verus_agent.understand import Reader
 from verus_agent.wording import Words, remarks
@@ -37,7 +38,7 @@ class Agent:
 
     def turn(self, conversation: Conversation, text: str) -> tuple[Conversation, Answer]:
         """Read the turn, then act on it."""
-        text = _encodable(text)
+        text = encodable(text)
         return self.follow(conversation, self._read(conversation, text.strip()), text[:MAX_TURN_CHARACTERS])
 
     def follow(self, before: Conversation, plan: Plan, turn: str = "") -> tuple[Conversation, Answer]:
@@ -69,7 +70,7 @@ class Agent:
     def judge(self, conversation: Conversation, statement: str) -> Judgement:
         """Put a claim to the solver as a question about the stated facts. One only partly understood is not covered."""
         case = conversation.settled()
-        *earlier, last = re.split(r"(?<=[.!])\s+", _encodable(statement).strip())
+        *earlier, last = re.split(r"(?<=[.!])\s+", encodable(statement).strip())
         question = " ".join([*earlier, f"Is it true that {uncapital(last).rstrip('.!?')}?"]) if last else ""
         plan = self._read(case, question)
         _, answer = self.follow(case, _with_claims_asked(plan, self.kb, case, last) if earlier else plan)
@@ -205,8 +206,3 @@ def _with_claims_asked(plan: Plan, kb: KnowledgeBase, case: Conversation, last: 
         return plan
     steps = tuple(Step(query=Query(task="entail", formula=formula)) for formula in claims.values())
     return plan.model_copy(update={"stated": plan.stated.without(claims), "steps": plan.steps + steps})
-
-
-def _encodable(text: str) -> str:
-    """Python reads undecodable input as lone surrogates, which neither JSON nor the store takes."""
-    return text.encode(errors="replace").decode()

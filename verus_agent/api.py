@@ -38,6 +38,7 @@ from verus_agent.logic import (
     Upload,
     Value,
 )
+from verus_agent.logic.record import encodable
 from verus_agent.models import SETUP_HELP, LanguageModel, SmallModel, cached, open_llm, open_slm
 from verus_agent.settings import Settings, load_settings
 from verus_agent.store import Store, check_kb_name
@@ -160,7 +161,7 @@ class Verus:
                 self._shared.bundled[name] = kb.model_copy(update={"name": name, "notes": bundled_notes()[name]})
             return self._shared.bundled[name]
         if self._may_open_files and name.lower().endswith(".idp"):
-            return self.draft(name, job=job).model_copy(update={"name": name})
+            return self.draft(name, job=job).model_copy(update={"name": encodable(name)})
         raise NotFoundError(f"There is no knowledge base named {name!r}. `verus-agent list` shows those there are.")
 
     def read(self, files: Files) -> tuple[Passage, ...]:

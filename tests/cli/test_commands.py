@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,15 @@ def test_a_kb_is_built_listed_shown_exported_compared_and_deleted(run, ferry_fil
     assert lines(run("diff", "ferry", ferry_file, "--json"))[0]["status"] == "same"
     assert run("delete", "ferry").exit_code == 0
     assert "ferry" not in run("list").stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such a name.")
+def test_a_file_name_that_is_not_utf8_still_gives_json(run):
+    Path("k\udcff.idp").write_text(FERRY)
+    Path("s\udcff.md").write_text("Children under 12 pay half.")
+    assert lines(run("show", "k\udcff.idp", "--json"))[0]["name"] == "k?.idp"
+    lines(run("build", "k\udcff.idp", "s\udcff.md", "--name", "ferry", "--json"))
+    assert lines(run("show", "ferry", "--json"))[0]["passages"][0]["source"] == "s?.md"
 
 
 def test_read_prints_a_passage_a_line(run, tmp_path):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from verus_agent.errors import InputError
 from verus_agent.evaluation import benchmarks, domains
 from verus_agent.evaluation.report import markdown
 from verus_agent.evaluation.scores import summarize, wilson
@@ -61,3 +62,10 @@ def test_the_baseline_is_scored_by_its_last_line_and_resumes_for_free(llm, verus
     for _ in range(2):
         assert [result.outcome for result in benchmarks.score_alone(verus, items)] == ["right", "wrong", "abstained"]
     assert len(llm.prompts) == 3
+
+
+def test_a_benchmark_with_a_repeated_id_is_refused(tmp_path):
+    item = {"id": 1, "context": "c", "question": "q", "options": ["A) a"], "answer": "A"}
+    (tmp_path / "twice.json").write_text(json.dumps([item, item]))
+    with pytest.raises(InputError, match="one id"):
+        benchmarks.select(tmp_path / "twice.json", "all", 0)

@@ -12,12 +12,13 @@ from verus_agent.formalize.revising import CORRECTION
 from verus_agent.formalize.vocabulary import words_of
 from verus_agent.formalize.workshop import Workshop
 from verus_agent.logic import Passage
+from verus_agent.logic.record import encodable
 
 MAX_CORRECTION_CHARS = 2_000
 
 
 def correction_passage(instruction: str) -> Passage:
-    text = " ".join(instruction.split())
+    text = " ".join(encodable(instruction).split())
     if not text or len(text) > MAX_CORRECTION_CHARS:
         raise InputError(f"A correction says what should change, in at most {MAX_CORRECTION_CHARS:,} characters.")
     return Passage(id=passage_id(f"{CORRECTION} {text}"), text=text, headings=("Corrections",), source=CORRECTION)

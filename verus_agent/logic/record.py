@@ -13,3 +13,8 @@ class Record(BaseModel):
     """A frozen record; `model_copy(update=...)` makes a changed one."""
 
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+def encodable(text: str) -> str:
+    """Text that a record can hold: Python reads undecodable input as lone surrogates, which JSON does not take."""
+    return text.encode(errors="replace").decode()
