@@ -300,6 +300,11 @@ def test_a_plain_turn_is_read_with_confidence(boats):
     assert reading(boats, "I'm 30 and I can swim. Do I need a life jacket?").confident
 
 
+@pytest.mark.parametrize("turn", ["Nothing wrong with me. What is the deposit?", "What is the fee in a bad case?"])
+def test_a_turn_with_a_word_left_over_is_not_read_with_confidence(boats, turn):
+    assert not reading(boats, turn).confident
+
+
 @pytest.mark.parametrize(
     ("turn", "facts"),
     [

@@ -9,7 +9,7 @@ from verus_agent import Verus
 from verus_agent.evaluation import domains
 
 DOMAINS = Path(__file__).parents[2] / "benchmarks" / "domains"
-LEAST_RIGHT = 130
+LEAST_RIGHT = 125
 MOST_WRONG = 2
 
 

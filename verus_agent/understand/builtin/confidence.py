@@ -6,7 +6,8 @@ from verus_agent.understand.builtin.facts.choosing import WHOLE
 from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.turn import Turn
 
-MAX_PLAIN_WORDS = 45
+MAX_PLAIN_WORDS = 35
+SURE_OF_TASK = 0.8
 
 _ALIKE = {"entail": "propagate", "again": "propagate"}
 
@@ -18,12 +19,24 @@ def is_plain(turn: Turn, plan: Plan, used: set[int]) -> bool:
     mentions = [mention for mention in turn.mentions if mention.tokens & used]
     if turn.guessed & used or any(mention.concept.states and mention.fit < WHOLE for mention in mentions):
         return False
+    holders = turn.lexicon.holders
+    if any(
+        turn.tokens[i].content and m.concept not in holders.get(turn.tokens[i].stem, ())
+        for m in mentions
+        for i in m.tokens
+    ):
+        return False
+    if any(token.quantity and token.quantity.weak for token in turn.tokens):
+        return False
     denials = [index for index, token in enumerate(turn.tokens) if token.mark is Mark.NOT and index not in turn.named]
     if any(turn.clause_of(index).mood == "ask" for index in denials) and plan.intent != "why":
         return False
     if not plan.steps:
         return True
     [step] = plan.steps
+    if step.general and step.own:
+        # Which part is the premise is easy to misread.
+        return False
     question = next((clause for clause in turn.clauses if clause.mood == "ask"), turn.clauses[-1])
-    label = classify(turn.quote(question.span))[0][0]
-    return _ALIKE.get(label, label) == _ALIKE.get(step.query.task, step.query.task)
+    label, probability = classify(turn.quote(question.span))[0]
+    return probability >= SURE_OF_TASK and _ALIKE.get(label, label) == _ALIKE.get(step.query.task, step.query.task)

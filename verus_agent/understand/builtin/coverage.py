@@ -1,15 +1,18 @@
 """Accounts for the words that no fact or question used: harmless, unused, or a reason to ask back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from verus_agent.logic import Symbol, Value
 from verus_agent.logic.terms import spell_term
 from verus_agent.understand.builtin.facts.amounts import is_year, no_facts
+from verus_agent.understand.builtin.facts.choosing import choose
 from verus_agent.understand.builtin.facts.polarity import is_interjection
 from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.links import SURE
+from verus_agent.understand.builtin.linking.tokens import stems
 from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 from verus_agent.understand.builtin.linking.vocabulary import spaced
 from verus_agent.understand.units import kind, read_unit
@@ -17,16 +20,22 @@ from verus_agent.understand.units import kind, read_unit
 CLOSE_IN_MEANING = 0.32
 """Unknown words that come this close to an input without a value may be stating it."""
 FAINTLY_CLOSE = 0.2
-"""From here, they are asked about only if the answer turns out to be open."""
+"""From here, that input is offered as their meaning."""
+UNRELATED = 0.15
+"""Words that come no closer than this to any open input are only named as unused."""
 LONE_WORD = 0.14
 """One unknown word among words that were read counts as this much less close."""
 MAX_VALUES_OFFERED = 4
+
+_IDLE = stems(english.LIGHT_VERBS | english.ASKING)
 
 
 @dataclass
 class Coverage:
     doubts: list[Doubt] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
+    lost: list[str] = field(default_factory=list)
+    """The statements that raised a doubt."""
     spoiled: set[int] = field(default_factory=set)
     """The tokens of the segments in which nothing that was read can be trusted."""
     complete: bool = True
@@ -48,10 +57,19 @@ def check_coverage(turn: Turn, used: set[int], given: set[str], asked: set[str])
             if doubt := rest.doubt():
                 coverage.doubts.append(doubt)
                 coverage.spoiled.update(tokens if doubt.unreadable else ())
+                if clause.mood == "state" and (doubt.weight != "faint" or rest.unused()):
+                    coverage.lost.append(turn.quote(tokens))
             if clause.mood != "ask" and (doubt is None or doubt.weight != "always") and (words := rest.unused()):
                 coverage.unused.append(turn.quote(words))
                 coverage.complete = False
     return coverage
+
+
+def may_be_fact(turn: Turn, words: Sequence[int], inputs: Sequence[Symbol], discount: float = 0) -> bool:
+    """Whether words that were not read could give one of some inputs a value."""
+    if any(turn.tokens[index].number and not is_year(turn, index) for index in words):
+        return bool(inputs)
+    return any(turn.closeness(words, symbol) - discount >= UNRELATED for symbol in inputs)
 
 
 @dataclass(frozen=True)
@@ -90,17 +108,25 @@ class _Rest:
         """Whether every content word that is left only names what the whole KB is about."""
         tokens = (self.turn.tokens[index] for index in self.left)
         holders = self.turn.lexicon.holders
-        topical = all(each.person or len(holders.get(each.stem, ())) > 1 for each in tokens if each.content)
+        topical = all(
+            each.person or (len(holders.get(each.stem, ())) > 1 if each.content else each.stem in _IDLE)
+            for each in tokens
+            if each.lexical
+        )
         nouns = (self.turn.tokens[i].word for i in self.left if self.turn.at(i - 1).mark is Mark.ARTICLE)
         return topical and not self._unknown and english.LIGHT_VERBS.isdisjoint(nouns)
 
     def unused(self) -> list[int]:
         """The words that sound like a fact, and match nothing."""
         if not self._partly_read:
-            says = self._numbers or self._unknown or any(self.turn.tokens[index].content for index in self.left)
+            says = self._numbers or self._unknown or any(self._says(index) for index in self.left)
             return self._words if says else []
         in_a_row = len(self._unknown) > 1 and set(range(self._unknown[0], self._unknown[-1])) <= set(self.left)
         return self._numbers or (self._unknown if in_a_row else [])
+
+    def _says(self, index: int) -> bool:
+        token = self.turn.tokens[index]
+        return (token.content and token.stem not in _IDLE) or self._tells(index)
 
     def doubt(self) -> Doubt | None:
         turn, said = self.turn, self.turn.quote(self._words)
@@ -119,16 +145,47 @@ class _Rest:
             return Doubt(message, weight="extra" if stating else "always")
         if self._mood == "suppose" and self._unknown and not self._partly_read:
             return Doubt(f'I found nothing in the rules about "{said}".')
-        return (
-            replace(self._ask_about(close), weight="faint")
-            if close and stating and closeness >= FAINTLY_CLOSE
-            else None
-        )
+        if close and stating and closeness >= FAINTLY_CLOSE:
+            return replace(self._ask_about(close), weight="faint")
+        if loose := self._loose_ends():
+            return Doubt(f'I could not use "{turn.quote(loose)}", and it may change the answer.', weight="faint")
+        return None
+
+    def _loose_ends(self) -> list[int]:
+        """The words that are left and that could be a fact or a limit. Whatever is not known to be idle counts."""
+        turn = self.turn
+        loose = [index for index in self.left if self._tells(index)]
+        denies = any(turn.tokens[index].mark is Mark.NOT and not is_interjection(turn, index) for index in self.left)
+        if self._mood != "ask" and not self._partly_read and (denies or self.unused()):
+            named = any(m.concept.states and m.fit >= SURE and m.first in self.left for m in turn.mentions)
+            return self._words if loose or named or may_be_fact(turn, self._words, self.open_inputs) else []
+        nouns = [index for index in self._unknown if not (self._beside_a_value(index) or turn.is_verb(index))]
+        discounts = {index: LONE_WORD * (turn.at(index - 1).word not in {*english.OWNING, "a"}) for index in nouns}
+        return loose or [index for index in nouns if may_be_fact(turn, [index], self.open_inputs, discounts[index])]
+
+    def _tells(self, index: int) -> bool:
+        """Whether a word that the reader knows is a count, a grade, or the name of an input that has no value."""
+        turn, token, before = self.turn, self.turn.tokens[index], self.turn.at(index - 1)
+        if token.quantity and not is_year(turn, index):
+            ordinal = token.quantity.unit is None and token.word.endswith(("st", "nd", "rd", "th"))
+            return turn.at(index + 1).content if token.word == "one" else ordinal and not turn.at(index + 1).lexical
+        if token.superlative or token.word in english.DEGREES:
+            return before.word not in ("how", "so", "that", "as") and token.stem not in turn.lexicon.holders
+        holders = [concept.symbol for concept in turn.lexicon.holders.get(token.stem, ())]
+        own = any(each in self.open_inputs for each in holders) and len(holders) < 3 and self._mood != "ask"
+        return own and token.content and not token.person and not self._beside_a_value(index)
+
+    def _beside_a_value(self, index: int) -> bool:
+        """Whether a word only fills out the name of something that was read: "gold card", "studying law"."""
+        read = self.turn.named.difference(self.left)
+        return index + 1 in read or index - 1 in read
 
     def _may_matter(self, index: int) -> bool:
         """Whether a number that found no place could still be the value of a symbol."""
         vocabulary, quantity = self.turn.vocabulary, self.turn.tokens[index].quantity
         if quantity is None or is_year(self.turn, index):
+            return False
+        if any(m.first == index + 1 and m.concept.predicate and m.fit >= 2 * SURE for m in self.turn.mentions):
             return False
         if quantity.unit is None and (index + 1 in self._unknown or index + 1 in self.turn.guessed):
             return False
@@ -152,7 +209,8 @@ class _Rest:
             return turn.unknown(index - 1) or turn.unknown_after(index)
         if token.mark in english.COMPARISONS:
             return turn.at(index + 1).mark is Mark.ARTICLE and not turn.unknown_after(index)
-        return token.mark is Mark.HARD or token.word == "than" or (not stating and token.comparative is not None)
+        compares = not stating and token.comparative is not None and turn.at(index - 1).word != "what"
+        return token.mark is Mark.HARD or token.word == "than" or compares
 
     def _stray_name(self) -> frozenset[int] | None:
         """An element, or in a question an outcome, that is plainly named but has no place in the reading."""
@@ -160,12 +218,13 @@ class _Rest:
         for mention in turn.mentions:
             concept = mention.concept
             said = [turn.tokens[index] for index in mention.tokens]
-            plain = mention.fit >= 2 * SURE and (concept.element or any(token.content for token in said))
+            plain = mention.fit >= 2 * SURE and (concept.element or len(said) > 1 or said[0].content)
             if not plain or not mention.tokens <= set(self.left) or any(token.person for token in said):
                 continue
-            if concept.element and (self._unknown or concept.type not in turn.vocabulary.people):
+            if concept.element and choose(turn, mention)[0]:
                 return mention.tokens
-            outcome = concept.symbol and concept.symbol.role == "derived" and self._mood == "ask"
+            role = concept.symbol.role if concept.symbol else None
+            outcome = (role == "derived" and self._mood == "ask") or (role == "table" and len(said) > 1)
             loose = turn.only_says_cost(mention) or turn.has(mention.tokens, thesaurus.ALLOWED)
             if outcome and not loose and self.present.isdisjoint(link.concept.name for link in turn.rivals(mention)):
                 return mention.tokens

@@ -2,15 +2,18 @@
 
 import re
 
-from verus_agent.logic import Step
+from verus_agent.logic import Answer, Step
 from verus_agent.logic.terms import spell_value, split_term, symbols_in, terms_in
+from verus_agent.understand.builtin.coverage import may_be_fact
 from verus_agent.understand.builtin.facts.arguments import Binding
 from verus_agent.understand.builtin.facts.claims import Claim
 from verus_agent.understand.builtin.linking import english
 from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.links import SURE
-from verus_agent.understand.builtin.linking.turn import Turn
+from verus_agent.understand.builtin.linking.tokens import tokenize
+from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 
+_REMINDER = "Earlier, I could not use"
 _RESET = re.compile(
     r"\b(?:start (?:all )?(?:over|again|afresh|fresh|from scratch)|reset|restart|begin again|clean slate|new case"
     r"|(?:forget|clear|erase|delete|wipe) (?:about )?(?:everything|it all|all\b|what i (?:said|told you)))"
@@ -60,7 +63,7 @@ def taken_back(turn: Turn, span: range) -> list[str]:
         return [*known, *situation.conditions]
     links = [link for link in turn.links if link.first in span and link.fit >= SURE and turn.standing(link) == 1]
     if not links and not any(turn.tokens[index].content for index in span) and turn.conversation.turns:
-        turn = Turn(turn.conversation.turns[-1], turn.lexicon, turn.conversation)
+        turn = turn.anew(turn.conversation.turns[-1])
         values = {token.quantity.value for token in turn.tokens if token.quantity}
         numbers = [term for term, value in situation.facts.items() if not isinstance(value, bool) and value in values]
         return list(dict.fromkeys(numbers + taken_back(turn, range(len(turn.tokens))))) if turn.named else numbers
@@ -74,6 +77,36 @@ def taken_back(turn: Turn, span: range) -> list[str]:
         return name in symbols or situation.facts.get(term) in elements
 
     return [term for term in known if named(term)]
+
+
+def unresolved(turn: Turn) -> list[Doubt]:
+    """A reminder, given once, of earlier words that may have been a fact and that the person has not put right."""
+    following = turn.text
+    for exchange in reversed(turn.conversation.history):
+        answer, words = exchange.answer, ", ".join(exchange.answer.unused)
+        if answer.text.startswith(_REMINDER) or _RESET.search(exchange.turn.lower()):
+            break
+        if words and answer.reader == "builtin" and answer.query is None:
+            reminder = f'{_REMINDER} "{words}". If it matters, please say it another way.'
+            if answer.status != "clarify":
+                said = turn.anew(words)
+                if may_be_fact(said, range(len(said.tokens)), turn.open_inputs):
+                    return [Doubt(reminder, weight="faint")]
+            elif not _replies(turn.anew(following), answer):
+                # A correction that was lost leaves a false fact in force.
+                said = turn.anew(exchange.turn)
+                return [Doubt(reminder, weight="always" if said.corrects(len(said.tokens)) else "faint")]
+        following = exchange.turn
+    return []
+
+
+def _replies(turn: Turn, asked: Answer) -> bool:
+    """Whether a turn picks one of the readings offered, or states something in the words of our question."""
+    text = turn.text.casefold().strip(" .!?")
+    if text in ("", "yes", *(reply.casefold().strip(" .!?") for reply in asked.replies)) or text.isdigit():
+        return True
+    ours = {token.stem for token in tokenize(asked.text.partition("Understood:")[0]) if token.content or token.number}
+    return any(turn.tokens[i].stem in ours for clause in turn.clauses if clause.mood == "state" for i in clause.span)
 
 
 def with_other_element(turn: Turn, span: range) -> tuple[list[Step], set[int]]:

@@ -29,6 +29,8 @@ class Planner:
     turn: Turn
     doubts: list[Doubt] = field(default_factory=list)
     certain: Plan = field(default_factory=Plan)
+    lost: tuple[str, ...] = ()
+    """The words of the statements that `certain` leaves out."""
     simple: bool = True
     """The turn has no structure that is easy to misread."""
 
@@ -66,6 +68,10 @@ class Planner:
             unused=tuple(coverage.unused),
         )
         self.certain = self._certain(stated, coverage.spoiled)
+        doubted = [
+            turn.quote(turn.segment(claim.place)) for claim in stated if claim.term not in self.certain.stated.subjects
+        ]
+        self.lost = tuple(dict.fromkeys([*coverage.lost, *doubted]))
         if self._foreign and not plan.steps:
             self.doubts.clear()
             return self.certain.model_copy(update={"intent": "off_topic"})
@@ -76,8 +82,10 @@ class Planner:
             self.doubts.append(
                 Doubt("I did not follow your last question. Could you ask it in other words?", unreadable=True)
             )
+        if intent == "ask" and not all(step.general for step in plan.steps):
+            self.doubts += dialogue.unresolved(turn)
         plan = plan.model_copy(update={"intent": intent})
-        self.simple = self.simple and is_plain(turn, plan, self._used)
+        self.simple = self.simple and not self.doubts and is_plain(turn, plan, self._used)
         return plan
 
     def _certain(self, stated: list[Claim], spoiled: set[int]) -> Plan:
@@ -93,7 +101,7 @@ class Planner:
         conversation = self.turn.conversation
         if not conversation.history or conversation.history[-1].answer.status not in ("clarify", "unsupported"):
             return False
-        failed = Turn(conversation.history[-1].turn, self.turn.lexicon, conversation)
+        failed = self.turn.anew(conversation.history[-1].turn)
         return any(clause.mood == "ask" and not clause.elliptical for clause in failed.clauses)
 
     def _final_intent(self, plan: Plan) -> Intent:
@@ -106,6 +114,7 @@ class Planner:
     def _questions(self) -> Iterator[tuple[range, bool]]:
         """The spans that ask something, and whether each only sets the scene for the next: "for the cheapest X"."""
         turn = self.turn
+        lead = None
         for number, clause in enumerate(turn.clauses):
             found = find_extreme(turn, clause.span)
             if clause.mood != "ask":
@@ -113,6 +122,9 @@ class Planner:
                 if found and asked_later and turn.at(found[0] - 1).word == "the":
                     words = turn.segment(found[0])
                     yield range(words[0], words[-1] + 1), True
+                elif found and asked_later and found[1] in ("best", "worst") and clause.span[-1] - found[0] < 4:
+                    # "At worst, what is X?"
+                    lead = turn.segment(found[0])[0]
                 continue
             start = found[0] - 2 if found else 0
             scoped = found and turn.at(start).word in _SCOPING and turn.at(start + 1).word == "the"
@@ -120,7 +132,8 @@ class Planner:
                 yield range(start, clause.span.stop), True
                 yield range(clause.span.start, start), False
             else:
-                yield clause.span, False
+                yield range(clause.span.start if lead is None else lead, clause.span.stop), False
+            lead = None
 
     def _read_statements(self, questions: list[range]) -> list[Claim]:
         turn = self.turn
@@ -183,6 +196,9 @@ class Planner:
         own = Gathered(turn).add(self._own_premises(question, found, general))
         self.doubts += own.doubts
         last = self._steps[-1] if self._steps else None
+        if last and last.query.task == found.steps[0].query.task == "expand":
+            # "What could it look like? Give me three."
+            own.facts = self._steps.pop().query.facts | own.facts
         inside = last and last.query.task == "optimize" and (self._scene or turn.has(question.span, _REFERS))
         for step in found.steps:
             premises = last.own + own.situation if last and inside else own.situation
@@ -238,7 +254,7 @@ class Planner:
         unknown = [index for index in question.span if turn.unknown(index)]
         named = any(index in turn.named and turn.tokens[index].content for index in question.span)
         told = self._stated.situation or self._suppositions
-        if question.says(WHY) and told and not named:
+        if question.says(WHY) and told and not named and not unknown:
             self._steps.append(Step.model_validate({"query": {"task": "explain"}}))
             self._used |= set(question.span)
             self.simple = False

@@ -50,13 +50,13 @@ def read(turn: str, kb: KnowledgeBase, conversation: Conversation) -> Reading:
         parsed = Turn(turn, parsed.lexicon, conversation, asks=True)
     planner = Planner(parsed)
     plan = planner.plan().model_copy(update={"elements": added})
-    settles = bool(plan.steps) and all(step.query.task in ("propagate", "entail") for step in plan.steps)
-    if any(doubt.weight == "always" or (doubt.weight == "extra" and not settles) for doubt in planner.doubts):
+    asks = plan.intent in ("ask", "again")
+    if any(doubt.weight == "always" or (doubt.weight == "extra" and not asks) for doubt in planner.doubts):
         return Reading(_ask_back(parsed, plan, planner), False)
-    if planner.doubts and settles:
-        return Reading(plan.model_copy(update={"if_open": _ask_back(parsed, plan, planner)}), False)
     if plan.intent == "tell" and not (plan.stated or plan.retracted):
         return Reading(_nothing_read(parsed, plan), False)
+    if planner.doubts:
+        return Reading(plan.model_copy(update={"if_open": _ask_back(parsed, plan, planner)}), False)
     return Reading(plan, planner.simple and not added and plan.intent != "off_topic")
 
 
@@ -87,13 +87,14 @@ def _unmarked_question(turn: Turn) -> bool:
     """Whether a turn with no sign of a question still asks one, as "cheapest option please" does."""
     if any(clause.mood != "state" for clause in turn.clauses[-1:]) or any(c.mood == "ask" for c in turn.clauses):
         return False
-    last = turn.segment(turn.clauses[-1].span[-1])
+    last = turn.segment(max(i for i in turn.clauses[-1].span if turn.tokens[i].mark is not Mark.STOP))
     outcome = any(
         m.first in last and m.concept.symbol and m.concept.symbol.role != "input" and m.fit > 0.7 for m in turn.mentions
     )
-    likely = dict(classify(turn.text))
+    likely = dict(classify(turn.quote(turn.clauses[-1].span)))
     verbless = not any(turn.tokens[index].mark is Mark.AUX for index in last)
     asking = sum(likely.get(task, 0.0) for task in get_args(Task))
+    asking += verbless and turn.has(last, {"please"})
     return outcome and asking > (1 - SURE_OF_LABEL if verbless else SURE_OF_QUESTION)
 
 
@@ -113,7 +114,7 @@ def _ask_back(turn: Turn, best: Plan, first: Planner) -> Plan:
         plan, open_doubts = planner.plan().model_copy(update={"elements": best.elements}), planner.doubts
     doubt = min(first.doubts, key=lambda each: (not each.unreadable, each.weight))
     readings[:0] = [_with_fact(best, *guess) for guess in doubt.guesses]
-    asked = {"intent": "unclear", "message": doubt.message, "readings": tuple(readings)}
+    asked = {"intent": "unclear", "message": doubt.message, "readings": tuple(readings), "unused": first.lost}
     return first.certain.model_copy(update=asked | {"elements": best.elements if first.certain.stated else {}})
 
 

@@ -18,8 +18,13 @@ _SKIPPED = english.words("about around roughly approximately exactly just only t
 _PADDING = (Mark.FILLER, Mark.ONLY, Mark.NOT)
 _BEFORE_AN_AGE = english.ANY | english.EVERY | english.words("i he she turn turned turning")
 _SPREADS = english.words("pay paid repay repaid spread borrow borrowing back")
-_EXAMPLES = re.compile(r"(?:\w+ ){0,2}(?:example|scenario|option|way|combination|situation|possibilit|alternative)")
-_SHOW = re.compile(r"\b(?:show|give|list|generate|suggest|find|draw up|come up with|see)(?: me| us)?(?: just)?$")
+_EXAMPLES = re.compile(
+    r"(?:\w+ ){0,2}(?:example|scenario|option|way|combination|situation|possibilit|alternative|sample|schedule)"
+)
+_SHOW = re.compile(
+    r"\b(?:show|give|list|generate|suggest|find|draft|sketch"
+    r"|walk (?:me|us) through|draw up|come up with|see)(?: me| us)?(?: just)?$"
+)
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,9 @@ def choose(turn: Turn, mention: Link) -> tuple[Link | None, tuple[Doubt, ...]]:
         return best, unsure if _partly_something_else(turn, best) else ()
     if not all(link.concept.states for link in rivals) or not any(turn.tokens[i].content for i in best.tokens):
         return None, ()
+    own = all(turn.lexicon.holders.get(turn.tokens[i].stem) == [best.concept] for i in best.tokens)
+    if own and best.concept.input and best.fit >= TELLING:
+        return best, unsure if _may_deny(turn, best) or _partly_something_else(turn, best) else ()
     if best.concept.predicate and not best.concept.input:
         return (best, ()) if best.fit >= TELLING and not tied and _only_outcome(turn, best) else (None, ())
     # What a statement only hints at is left to the coverage check, which asks about it only where it matters.
@@ -68,6 +71,10 @@ def _only_brushed(turn: Turn, link: Link, rivals: list[Link]) -> bool:
     if concept.symbol:
         rivalled = any(each.concept.input and each.fit >= link.fit - 2 * MARGIN for each in rivals)
         return not concept.input and ((someone and link.fit < 1) or (stating and rivalled))
+    holders = [turn.lexicon.holders.get(turn.tokens[index].stem, ()) for index in link.tokens]
+    if all(len(each) > 1 and concept not in each for each in holders):
+        # The rules use this word for other things, so it is no synonym of the element.
+        return True
     roles = {symbol.role for symbol in turn.vocabulary.giving(concept.type or "")}
     return stating and someone and turn.at(link.first - 1).word in english.OWNING and roles == {"derived"}
 
@@ -89,7 +96,7 @@ def _said_to_be_usual(turn: Turn, link: Link) -> int | None:
 def _may_deny(turn: Turn, link: Link) -> bool:
     """Whether words that name an input may as well deny it. Embeddings, for one, put opposites side by side."""
     if not (link.concept.element or link.concept.input):
-        return False
+        return link.tokens <= turn.guessed and turn.at(link.first - 1).word not in ("a", "an")
     near = (index for index in turn.segment(link.first) if link.first - 3 <= index <= link.last + 2)
     if turn.has((index for index in near if index not in turn.named), english.UNDOING):
         return True

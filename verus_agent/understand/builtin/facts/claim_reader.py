@@ -1,5 +1,6 @@
 """Turns the placed numbers and the mentions of a stretch of words into Claims."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -9,11 +10,13 @@ from verus_agent.understand.builtin.facts.arguments import Binding, bind, elemen
 from verus_agent.understand.builtin.facts.choosing import MARGIN, WHOLE, choose, support
 from verus_agent.understand.builtin.facts.claims import Claim
 from verus_agent.understand.builtin.facts.placing import Placement
-from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.links import SURE, Link
 from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 
+_SOONER = {"before": "<", "after": ">"}
+_NEXT_TO = english.words("right just directly immediately straight")
 _WISHES = english.words("want wanted like love hope hoping wish apply applying looking trying need interested")
 
 
@@ -35,6 +38,7 @@ class ClaimReader:
             if link and link.concept.symbol:
                 claims += self._keep(self._predicate(link, link.concept.symbol, doubts))
         claims += self._keep(self._relation())
+        claims += self._keep(self._ends())
         claims += self._keep(self._whole_sets())
         # What is a value goes first, so that it can take the other elements as its arguments.
         lists = element_lists(self.turn, self.span)
@@ -103,7 +107,7 @@ class ClaimReader:
     def _asserts(self, link: Link) -> bool:
         """Whether words for an outcome say that it holds, rather than wish for it or merely name it."""
         before = [index for index in self.turn.segment(link.first) if index < link.last]
-        stated = self.turn.has(before[-4:], english.BE | english.words("get got gets must"))
+        stated = self.turn.has(before[-5:], english.BE | english.words("get got gets must"))
         owned = self.turn.at(link.first - 1).word in english.OWNING and len(link.tokens) == 1
         doing = link.fit < 1 and self.turn.tokens[link.first].word.endswith("ing")
         return link.fit >= WHOLE and stated and not (owned or doing) and not self.turn.has(before, _WISHES)
@@ -174,6 +178,15 @@ class ClaimReader:
                 for element in vocabulary.elements[kind]:
                     yield Claim(sets[0], Binding((spell_value(element),)), True, link.last, link.tokens)
 
+    def _ends(self) -> Iterator[Claim]:
+        """The first or the last place in a row, for "A opens" and "A is last"."""
+        turn = self.turn
+        for symbol in filter(turn.vocabulary.orders, turn.vocabulary.symbols):
+            for words, end in zip(thesaurus.ENDS_OF_ORDER, turn.vocabulary.bounds[symbol.name], strict=True):
+                for index in set(self.span) - self.taken:
+                    if turn.tokens[index].word in words and math.isfinite(end) and not turn.at(index + 1).content:
+                        yield from self._bound(Claim(symbol, Binding(), int(end), index, frozenset({index})))
+
     def _relation(self) -> Iterator[Claim]:
         """One symbol compared for two elements: "A and B have the same X", "A has more X than B"."""
         turn = self.turn
@@ -190,6 +203,10 @@ class ClaimReader:
         links = [each for each in turn.links if each.concept.symbol in able and turn.distance(each.first, cue) < 1]
         link = max(links, key=lambda each: each.fit, default=None)
         inputs = [each for each in able if each.role == "input" and each.result in turn.vocabulary.elements]
+        if turn.tokens[cue].word in _SOONER:
+            link, inputs = None, list(filter(turn.vocabulary.orders, able))
+            if not elements[0].last < cue < elements[1].first or turn.has(self.span, _NEXT_TO):
+                return
         if symbol := link.concept.symbol if link else inputs[0] if len(inputs) == 1 else None:
             one, other = (Binding((spell_value(each.concept.name),)) for each in elements)
             than = (index for index in self.span if turn.tokens[index].word == "than" or turn.tokens[index].comparative)
@@ -204,4 +221,4 @@ def _relating(turn: Turn, index: int) -> str | None:
         return token.mark
     if token.comparative in ("min", "max") and turn.has(turn.segment(index), {"than"}):
         return ">" if token.comparative == "max" else "<"
-    return {"same": "=", "together": "=", "different": "~="}.get(token.word)
+    return {"same": "=", "together": "=", "different": "~=", **_SOONER}.get(token.word)

@@ -21,6 +21,7 @@ FARTHEST = 6.0
 HUMAN_HEIGHT = (1.3, 2.3)
 OLDEST = 120
 
+_GROUPS = english.words("group party family household team")
 _SOMEBODY = ("i", "he", "she", "person")
 
 
@@ -52,6 +53,7 @@ class Pairing:
         unit = self._unit_fit() if self.amount.quantity.unit else self._bare_fit()
         body = self._age_fit() if self.turn.vocabulary.is_age(self.symbol) else self._height_fit()
         context = self._role_fit() + self._only_taker() + self._argument_fit() + 0.7 * self._describes_element
+        context += self._singled_out()
         return self.naming[0] + unit + body + context + self._expected() - self._implausibility()
 
     @property
@@ -108,8 +110,11 @@ class Pairing:
             return -0.5 if turn.unknown(self.amount.last + 1) else -0.1
         if turn.vocabulary.counts_people(self.symbol):
             group = self._after.word == "of" and turn.at(self.amount.last + 2).word in ("us", "them")
+            group |= turn.at(self.amount.first - 1).word == "of" and turn.at(self.amount.first - 2).word in _GROUPS
             return 1.4 if group else 0.9 * (self._subject == "we" or turn.at(self.amount.first - 1).word == "for")
         large = not isinstance(quantity.value, str) and quantity.value >= 1000
+        if kind(unit) == "money" and turn.at(self.amount.first - 2).word in _GROUPS:
+            return -1.0
         return 0.8 * (large and kind(unit) == "money") + 0.4 * bool(quantity.period and "/" in (unit or ""))
 
     def _unit_fit(self) -> float:
@@ -135,7 +140,8 @@ class Pairing:
         turn, quantity, subject = self.turn, self.amount.quantity, self._subject
         if not turn.vocabulary.of_person(self.symbol):
             return -0.6 * (subject in _SOMEBODY)
-        if subject == "thing" or self._after.word == "ago":
+        lasting = quantity.unit not in (None, "year") and self._after.content and subject == "i"
+        if subject == "thing" or self._after.word == "ago" or lasting:
             return -2.0
         if quantity.unit:
             own = subject in _SOMEBODY or turn.text[quantity.end - 1] == "o"
@@ -200,6 +206,18 @@ class Pairing:
             return 0.6
         return 0.25 * ([each for each in takers if each.role == "input"] == [self.symbol])
 
+    def _singled_out(self) -> float:
+        """The gain of a word nearby that no other input of the same measure has, or the loss of one of theirs."""
+        turn, vocabulary, measure = self.turn, self.turn.vocabulary, kind(self.amount.quantity.unit)
+        inputs = (each for each in vocabulary.symbols if each.role == "input" and each is not self.symbol)
+        rivals = [vocabulary.stems[s.name] for s in inputs if measure and kind(vocabulary.units.get(s.name)) == measure]
+        own = vocabulary.stems[self.symbol.name]
+        near = (turn.tokens[i] for i in turn.segment(self.amount.place) if turn.distance(i, self.amount.place) < 2)
+        said = {token.stem for token in near if token.lexical}
+        if not rivals or self.symbol.role != "input":
+            return 0.0
+        return 0.6 if said & own.difference(*rivals) else -0.6 * any(said & (each - own) for each in rivals)
+
     def _argument_fit(self) -> float:
         if not self.symbol.arguments:
             return 0.0
@@ -207,7 +225,8 @@ class Pairing:
             link for link in self.turn.links if link.fit > 0.8 and self.turn.together(link.first, self.amount.place)
         )
         if {link.concept.type for link in near}.issuperset(self.symbol.arguments):
-            return 0.35
+            placed = self.turn.vocabulary.orders(self.symbol) and not (self.amount.quantity.unit or self._after.content)
+            return 0.35 + placed * (0.8 + self.amount.quantity.weak * (self.turn.at(self.amount.place).word != "one"))
         return -0.5 * (self.symbol.role != "input")
 
     @cached_property

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from verus_agent.logic import Symbol, Value
 from verus_agent.understand.builtin.facts.amounts import Amount, find_amounts
 from verus_agent.understand.builtin.facts.cues import Pairing
+from verus_agent.understand.builtin.linking import thesaurus
 from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.links import Link
+from verus_agent.understand.builtin.linking.tokens import stems
 from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 
 ENOUGH = 1.0
@@ -73,6 +75,8 @@ def _checked(turn: Turn, placement: Placement, rivals: list[Placement | None]) -
     doubt = None
     if rival := next((each for each in rivals if each and each.symbol is not symbol), None):
         doubt = Doubt(f'Is "{said}" {label}, or {vocabulary.label(rival.symbol)}?', (amount.place, symbol.name))
+    elif symbol.role != "input" and _unnamed(turn, placement):
+        doubt = Doubt(f'I am not sure that "{said}" is {label}.', (amount.place, symbol.name))
     elif amount.relative:
         doubt = Doubt(f'"{said}" sounds like a change or a part. Please give me the whole value.', unreadable=True)
     elif amount.quantity.other:
@@ -80,6 +84,15 @@ def _checked(turn: Turn, placement: Placement, rivals: list[Placement | None]) -
     elif vocabulary.base(symbol.result) == "Int" and any(isinstance(value, float) for value in placement.values):
         doubt = Doubt(f'The rules count {label} in whole numbers, and "{said}" is not one.', unreadable=True)
     return replace(placement, doubts=(doubt,)) if doubt else placement
+
+
+def _unnamed(turn: Turn, placement: Placement) -> bool:
+    """Whether a statement gives an exact number to a symbol for which it has no word of the KB's own."""
+    amount, link = placement.amount, placement.link
+    exact = amount.bounds[0][0] == "=" and turn.clause_of(amount.place).mood == "state"
+    own = turn.vocabulary.stems[placement.symbol.name]
+    said = [turn.tokens[index] for index in link.tokens if turn.tokens[index].lexical] if link else []
+    return exact and all(token.stem in stems(thesaurus.COST) - own for token in said)
 
 
 def _options(turn: Turn, span: range, amount: Amount) -> Iterator[Placement]:

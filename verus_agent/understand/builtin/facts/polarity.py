@@ -1,5 +1,6 @@
 """Applies each negation to the claim that it governs, and marks the claims that are alternatives."""
 
+import re
 from dataclasses import dataclass, replace
 
 from verus_agent.understand.builtin.facts.arguments import bind
@@ -42,8 +43,9 @@ def is_interjection(turn: Turn, index: int) -> bool:
 def _negates(turn: Turn, index: int, claims: list[Claim]) -> bool:
     token = turn.tokens[index]
     if token.word == "before":
-        # "How much before I need X" asks for the most without X.
+        # "How much before I need X" asks for the most without X; "how much must I have before X", the least with it.
         later = any(claim.place > index and claim.symbol.role == "derived" for claim in claims)
+        later &= not re.search(r"\b(?:must|need|ha(?:ve|s) to)\b", turn.grammar(range(turn.segment(index)[0], index)))
         return later and turn.at(index + 1).mark in (Mark.PRONOUN, Mark.ARTICLE) and index not in turn.named
     if token.word == "free" and index not in turn.named:
         return turn.text[token.start - 1 : token.start] == "-"
@@ -54,7 +56,7 @@ def _alternatives(turn: Turn, claims: list[Claim]) -> list[Claim]:
     marked = claims[:1]
     for claim in claims[1:]:
         ors = [i for i in range(marked[-1].place + 1, claim.place) if turn.tokens[i].mark is Mark.OR]
-        ors = [index for index in ors if index not in turn.named]
+        ors = [index for index in ors if index not in turn.named and turn.at(index + 1).word not in english.ANY]
         marked.append(replace(claim, either=True, tokens=claim.tokens.union(ors)) if ors else claim)
     return marked
 

@@ -15,7 +15,8 @@ Mood = Literal["state", "suppose", "ask", "retract"]
 _REQUEST = re.compile(
     r"(?:(?:can|could|would|will) you (?:please )?)?"
     r"(?:(?:show|give|tell|get|find) (?:me|us)|show|give|list|find|work out|figure out|calculate|compute|determine"
-    r"|compare|explain|generate|suggest|describe|draw up|come up with|check (?=if|whether)|minimi[sz]e|maximi[sz]e|plot"
+    r"|compare|explain|generate|suggest|describe|draft"
+    r"|sketch|walk (?:me|us) through|draw up|come up with|check (?=if|whether)|minimi[sz]e|maximi[sz]e|plot"
     r"|i (?:want|need|would like) to (?:know|see)|i (?:wonder|am wondering|was wondering|am curious)|do you know"
     r"|any (?:way|chance|idea))(?: |$)"
 )

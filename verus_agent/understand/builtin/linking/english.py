@@ -101,6 +101,13 @@ LIGHT = LIGHT_VERBS | words("""
     enough away back ahead along later earlier overall apart aside somehow etc stuff circumstances
 """)
 """Words that may name a symbol, but that are no loss when they match nothing."""
+ASKING = words("""
+    example sample scenario situation case option way possible feasible doable achievable typical realistic valid range
+    span spread ballpark rough estimate information info detail matter kind type level couple few different true
+    sketch draft walk outline schedule arrangement timetable lineup order booking play available bearing
+    problem
+""")
+"""Words that shape a question, and say nothing of the case unless the rules have them."""
 
 PEOPLE = words("""
     person people man woman child kid son daughter wife husband partner spouse mother father mum mom dad parent

@@ -24,7 +24,7 @@ QUALIFIED = 1.3
 LIGHT_WEIGHT = 0.3
 SUBJECT_WEIGHT = 0.15
 
-_PARTIES = ("me", "myself")
+_PARTIES = ("me", "myself", "you")
 """In a synonym these say who does it to whom, which can be all that tells two symbols apart."""
 
 _cache: OrderedDict[object, "Lexicon"] = OrderedDict()

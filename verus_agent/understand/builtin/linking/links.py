@@ -154,6 +154,8 @@ class _Scorer:
         # Part of a name still names the thing; part of an idiom for it seldom does.
         fit = phrase.trust * (share**2 if phrase.idiom and not whole else share)
         said = [self.tokens[index] for index in run]
+        if concept.element and not whole and all(token.quantity for token in said):
+            return 0.0
         if fit < 0.7 and not (attached or concept.element or any(t.content or t.stem == "make" for t in said)):
             return 0.6 * fit
         head = concept.phrases[0].words[-1].token.stem
@@ -171,7 +173,7 @@ class _Scorer:
                 if token.word == wanted.word:
                     yield small, at
                     small += step
-                elif token.mark is not Mark.ARTICLE:
+                elif token.mark not in (Mark.ARTICLE, Mark.FILLER):
                     break
                 at += step
 

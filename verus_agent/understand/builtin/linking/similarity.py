@@ -21,9 +21,8 @@ SAME_STEM, DERIVED, SYNONYM = 0.95, 0.9, 0.87
 LEAST_COSINE = 0.5
 COSINE_MARGIN = 0.06
 
-_GRAMMAR = sorted(
-    word for word in {*english.MARKS, *english.LIGHT, *english.SUPERLATIVES, *english.DEGREES} if word.isalpha()
-)
+_TABLES = (english.MARKS, english.SUPERLATIVES, english.LIGHT, english.DEGREES)
+_GRAMMAR = [word for table in _TABLES for word in sorted(table) if word.isalpha()]
 _EVERYDAY = sorted(
     {word for group in thesaurus.SYNONYMS for word in group}
     | thesaurus.CALENDAR

@@ -70,7 +70,7 @@ SYNONYMS = (
         ),
     ),
 )
-OPPOSITES = ((ALLOWED, FORBIDDEN), (ELIGIBLE, FORBIDDEN))
+OPPOSITES = ((ALLOWED, FORBIDDEN), (ELIGIBLE, FORBIDDEN), (words("indoors inside"), words("outdoors outside")))
 KINDS = {
     "weekday": words("monday tuesday wednesday thursday friday midweek"),
     "weekend": words("saturday sunday"),
@@ -89,5 +89,7 @@ ASKED_BY = {
     "when": words("day time slot date shift period week month season session"),
     "where": words("where room hall place location venue site zone building area destination seat"),
 }
+ORDER = words("slot position order place session turn rank round period spot")
+ENDS_OF_ORDER = (words("opens opening starts"), words("last closes closing close finishes ends"))
 CALENDAR = KINDS["weekday"] | KINDS["weekend"]
 CALENDAR |= words("january february march april may june july august september october november december")

@@ -115,7 +115,7 @@ def tokenize(text: str, respell: Callable[[str], str] = str) -> list[Token]:
         said = text[quantity.start : quantity.end].lower()
         if quantity.weak and quantity.unit and " " in said:
             # "A day" is one day after "for", and a rate or a plain noun elsewhere.
-            if not _BEFORE_ONE_UNIT.search(text[: quantity.start].lower()):
+            if not (_BEFORE_ONE_UNIT.search(text[: quantity.start].lower()) or text.startswith(" ago", quantity.end)):
                 continue
             quantity = replace(quantity, weak=False)
         tokens += _words(text, position, quantity.start, respell)

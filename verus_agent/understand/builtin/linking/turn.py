@@ -23,6 +23,7 @@ Veto = tuple[int, str]
 MAX_VALUES_COMPARED = 50
 
 _EDGE = Token("", 0, 0, Mark.STOP)
+_IDLE = stems(english.ASKING | {"add"})
 _LISTING = (Mark.COMMA, Mark.AND, Mark.OR, Mark.ARTICLE)
 _IN_LISTS = english.OWNING | english.words("nor in on for")
 _CORRECTING = english.words("sorry oops actually meant mean wait correction typo mistake instead make now change")
@@ -82,6 +83,14 @@ class Turn:
         queries = [step.query for step in self.conversation.question]
         names = symbols_in(queries[-1].term or queries[-1].formula or "") if queries else ()
         return self.vocabulary.kb.symbol(names[0]) if names else None
+
+    @property
+    def open_inputs(self) -> list[Symbol]:
+        return [each for each in self.vocabulary.symbols if each.role == "input" and self.known_value(each) is None]
+
+    def anew(self, text: str) -> "Turn":
+        """Other words, in the same conversation."""
+        return Turn(text, self.lexicon, self.conversation)
 
     def known_value(self, symbol: Symbol) -> Value | None:
         """The latest value that the conversation has for a symbol."""
@@ -159,7 +168,7 @@ class Turn:
         token = self.at(index)
         if self.at(index - 1).word == "a" and token.word in english.LIGHT_VERBS and self.at(index + 1).mark:
             return not self.lexicon.index.in_prose(token)
-        if not token.content or token.person or token.word in thesaurus.TOTAL | {"add", "added"}:
+        if not token.content or token.person or token.word in thesaurus.TOTAL or token.stem in _IDLE:
             return False
         return not self.lexicon.index.in_prose(token) and self.lexicon.index.guesses(token)
 
@@ -168,6 +177,19 @@ class Turn:
         following = (each for each in self.segment(index) if each > index and self.tokens[each].content)
         return self.unknown(next(following, -1))
 
+    def is_verb(self, index: int) -> bool:
+        before = self.at(index - 1)
+        if before.mark is Mark.FILLER or before.word.endswith("ly"):
+            before = self.at(index - 2)
+        follows = before.word in english.SUBJECTS | english.words("to not can could will would must who")
+        inflected = self.tokens[index].word.endswith(("ed", "ing", "ly")) and before.mark is not Mark.ARTICLE
+        transitive = (
+            before.lexical
+            and not self.unknown(index - 1)
+            and (before.word.endswith("s") or self.at(index + 1).mark is Mark.ARTICLE)
+        )
+        return follows or inflected or transitive or self.tokens[index].word in english.IRREGULAR
+
     def unsure(self, index: int) -> bool:
         """Whether a token comes after "I don't know" in its segment."""
         return any(self.tokens[each].mark is Mark.UNSURE for each in self.segment(index) if each < index)
@@ -175,6 +197,7 @@ class Turn:
     def in_name(self, index: int) -> bool:
         """Whether a word such as "minimum" is part of a longer name that has such a word."""
         longer = (link for link in self.mentions if index in link.tokens and len(link.tokens) > 1 and link.fit >= SURE)
+        longer = (link for link in longer if not self.has(range(link.first, link.last), {"can", "could"}))
         phrases = (phrase for link in longer for phrase in link.concept.phrases if len(phrase.words) > 1)
         own = self.tokens[index]
         return any(word.token.superlative or word.token.word == own.word for each in phrases for word in each.words)

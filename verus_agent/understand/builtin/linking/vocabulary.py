@@ -38,7 +38,9 @@ class Vocabulary:
         self.units = {symbol.name: self._unit(symbol) for symbol in kb.symbols if self.numeric(symbol)}
         self.bounds = {name: self._bounds(name) for name in self.units}
         self.stems = {
-            symbol.name: frozenset(token.stem for token in tokenize(f"{spaced(symbol.name)} {symbol.meaning}"))
+            symbol.name: frozenset(
+                token.stem for token in tokenize(f"{spaced(symbol.name)} {symbol.meaning} {symbol.unit or ''}")
+            )
             for symbol in kb.symbols
         }
 
@@ -84,6 +86,11 @@ class Vocabulary:
     def sets_of(self, type_name: str) -> list[Symbol]:
         """The input predicates that pick some elements of a type."""
         return [each for each in self.giving("Bool") if type_name in each.arguments and each.role == "input"]
+
+    def orders(self, symbol: Symbol) -> bool:
+        """Whether a symbol gives each element of a type its place in a row."""
+        numbered = self.base(symbol.result) == "Int" and len(symbol.arguments) == 1 and not self.units[symbol.name]
+        return numbered and symbol.role == "input" and self.says(symbol, thesaurus.ORDER)
 
     def is_age(self, symbol: Symbol) -> bool:
         return self.numeric(symbol) and self.says(symbol, frozenset({"age", "old"}))
@@ -185,7 +192,7 @@ class Vocabulary:
         if self.base(symbol.result) == "Date":
             return DATE
         if symbol.unit:
-            return unit_of(symbol)
+            return "day" if symbol.unit == "nights" else unit_of(symbol)
         text = f"{symbol.meaning} {spaced(symbol.name)}".lower()
         named = re.findall(r"\b(?:in|number of|how many) (\w{2,})", text) + re.findall(r"\w{2,}", spaced(symbol.name))
         unit = next(filter(None, (read_unit(word) for word in named if word.endswith("s") or len(word) < 4)), None)
@@ -194,7 +201,7 @@ class Vocabulary:
     def _bounds(self, name: str) -> tuple[float, float]:
         """The limits that rules with no condition put on a number."""
         low, high = -math.inf, math.inf
-        term = rf"(?<!\w){re.escape(name)}\(\)"
+        term = rf"(?<!\w){re.escape(name)}\((?:[a-z]\w*)?\)"
         for rule in self.kb.rules:
             if name not in rule.symbols or re.search(r"=>|<=|<-|[|~⇒⇔∨]|\bif\b", rule.formula):
                 continue

@@ -10,7 +10,7 @@ from verus_agent.understand.builtin.facts.formulas import variables
 from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.tokens import adjective
-from verus_agent.understand.builtin.linking.turn import Turn
+from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 from verus_agent.understand.builtin.linking.vocabulary import spaced
 from verus_agent.understand.builtin.questions.goals import Goal, has_value
 from verus_agent.understand.builtin.questions.members import about_members, counting
@@ -18,28 +18,38 @@ from verus_agent.understand.builtin.questions.question import ABOUT_WHOM, Draft,
 from verus_agent.understand.units import kind
 
 _MORE_IS_BETTER = thesaurus.GAIN - {"pay"} | english.words("discount refund bonus score benefit grant payout award")
-_LESS_IS_BETTER = thesaurus.COST | english.words("fine penalty risk tax delay wait interest")
+_LESS_IS_BETTER = thesaurus.COST | english.words("fine penalty surcharge risk tax delay wait interest")
 _BARE = english.words("most least max min maximum minimum fewest")
-_MUST = r"\b(?:must|need|needs|have to|has to|required|become|start|starts|begin|begins)\b"
+_MUST = r"\b(?:must|need|needs|have to|has to|required|become|start|starts|begin|begins|^from what)\b"
 _CAN = r"\b(?:can|could|may|allowed|permitted)\b"
 
 
 def find_extreme(turn: Turn, span: range) -> tuple[int, str] | None:
     """The word that asks for an extreme, and which one: `min`, `max`, `best` or `worst`."""
     limits = set[int]().union(*(amount.tokens for amount in find_amounts(turn, span)))
+    if both_ends(turn, span):
+        return None
     for index in span:
         token, after = turn.tokens[index], turn.at(index + 1)
         if index in limits or turn.in_name(index):
             continue
         if token.mark in (Mark.AT_MOST, Mark.AT_LEAST) and token.word.startswith("at "):
             return index, "max" if token.mark is Mark.AT_MOST else "min"
-        chooses = token.comparative and turn.at(span.start).word in ("which", "what", "who")
+        chooses = turn.at(span.start).word in ("which", "what", "who") and turn.at(index - 1).word != "what"
         direction = token.superlative or (token.comparative if chooses and not turn.has(span, {"than"}) else None)
         if direction and english.DEGREES.get(after.word) == "min" and token.word in ("most", "least"):
             return index, "min" if direction == "max" else "max"
         if direction:
             return index, direction
     return None
+
+
+def both_ends(turn: Turn, span: range) -> set[int]:
+    """The two words that ask for a range in "from least to most" and "the low and high end"."""
+    sides = {i: turn.tokens[i].superlative or english.DEGREES.get(turn.tokens[i].word) for i in span}
+    ends = [index for index, side in sides.items() if side and not turn.in_name(index)]
+    joined = len(ends) == 2 and turn.has(range(*ends), {"and", "to"}) and ends[1] - ends[0] < 4
+    return set(ends) if joined and sides[ends[0]] != sides[ends[1]] else set()
 
 
 def extreme(question: Stretch) -> Draft | None:
@@ -68,6 +78,9 @@ def extreme(question: Stretch) -> Draft | None:
     result = _optimum(question, goal, report, _direction(turn, token.word, direction, goal.symbol))
     if result:
         result.used.add(place)
+        noun = _which_noun(question)
+        if noun is not None and noun < place and noun not in result.used and not result.steps[0].query.report:
+            result.doubts.append(Doubt(f'I could not tell what "{turn.quote([noun])}" is to be chosen from.'))
     return result
 
 
@@ -158,6 +171,13 @@ def _reported(question: Stretch, place: int) -> Goal | None:
         among = next((each for each in lists if len(each.mentions) > 1), None)
         return _selector(question, among.type) if among else None
     found = question.goal(has_value, range(start, place), True)
+    if (noun := _which_noun(question)) is not None and not (found and found.tokens & turn.named):
+        word = frozenset({turn.tokens[noun].word})
+        choices = [
+            s for s in filter(turn.vocabulary.enumerated, turn.vocabulary.symbols) if turn.vocabulary.says(s, word)
+        ]
+        if len(choices) == 1 and not choices[0].arguments:
+            return Goal(choices[0], (Binding(),), frozenset({noun}), 1.0)
     if (
         found
         and turn.vocabulary.numeric(found.symbol)
@@ -165,6 +185,14 @@ def _reported(question: Stretch, place: int) -> Goal | None:
     ):
         return None
     return found if found and (found.tokens & turn.named) else None
+
+
+def _which_noun(question: Stretch) -> int | None:
+    """The place of the X in "which X"."""
+    turn, start = question.turn, question.wh
+    if start is None or turn.tokens[start].word != "which":
+        return None
+    return start + 1 if turn.at(start + 1).lexical and turn.at(start + 1).word != "one" else None
 
 
 def _qualified_noun(question: Stretch, place: int, goal: Goal) -> Goal | None:
@@ -218,7 +246,7 @@ def _threshold(question: Stretch) -> Draft | None:
     degree = english.DEGREES.get(turn.at(question.wh + 1).word) if turn.tokens[question.wh].word == "how" else None
     if goal is None or (turn.tokens[question.wh].word == "what" and not question.says(_MUST)):
         return None
-    if goal.symbol.role != "input" and not (degree and question.says(_CAN) and question.says(r"\b(?:get|be|go)\b")):
+    if goal.symbol.role != "input" and not (degree and question.says(_CAN)):
         return None
     if question.says(_MUST) and not question.says(_CAN):
         direction = "min" if degree != "min" else "max"

@@ -19,6 +19,7 @@ GOAL = -1
 
 _MEASURES = {measure: stems(words) for measure, words in thesaurus.MEASURES.items()}
 _CHOOSING = english.words("which options choices kind kinds type types sort where when who")
+_SOONER = stems(english.words("early late soon"))
 _LASTING = english.words("take takes last lasts wait until")
 _COST, _GAIN = stems(thesaurus.COST), stems(thesaurus.GAIN)
 
@@ -102,6 +103,8 @@ class GoalFinder:
             if turn.only_says_cost(link):
                 continue
             strength = link.fit * turn.standing(link) * (1 + 0.1 * (len(link.tokens) - 1))
+            if not any(link.concept in turn.lexicon.holders.get(turn.tokens[i].stem, ()) for i in link.tokens):
+                strength *= 0.85
             if link.first > leading + 1 and link.fit <= 1:
                 strength *= 0.7
             if turn.at(link.last + 1).word == "of" and not any(turn.tokens[i].content for i in link.tokens):
@@ -130,6 +133,7 @@ class GoalFinder:
                 if before.word == "how many" and index not in turn.named:
                     return -0.6, set()
         score, index = max(((self._suggests(index, symbol), index) for index in free), default=(0.0, 0))
+        score -= 0.6 * any(self._measures_otherwise(index, symbol) for index in free)
         return score, {index} if score and turn.tokens[index].mark is not Mark.WH else set()
 
     def _suggests(self, index: int, symbol: Symbol) -> float:
@@ -139,6 +143,8 @@ class GoalFinder:
         if token.word == "how much":
             priced = measure == "money" and symbol.role != "input" and not turn.at(index + 1).content
             return priced * (0.42 if self._says_no_more() else 0.1)
+        if turn.vocabulary.orders(symbol) and (token.word in ("when", "where") or token.stem in _SOONER):
+            return 0.42
         if token.word == "when" and measure == DATE:
             return 0.42
         if token.stem not in _MEASURES.get(measure or "", ()):
@@ -146,6 +152,13 @@ class GoalFinder:
         if turn.vocabulary.is_age(symbol) or self._other_way(token.stem, symbol):
             return 0.0
         return (0.3 if token.word == "when" else 0.42) + 0.3 * (measure == "time" and turn.has(self.span, _LASTING))
+
+    def _measures_otherwise(self, index: int, symbol: Symbol) -> bool:
+        """Whether "quickest" meets a sum of money, or "cheapest" anything else."""
+        token, measure = self.turn.tokens[index], kind(self.turn.vocabulary.units.get(symbol.name))
+        meant = {each for each, words in _MEASURES.items() if token.stem in words} - {"area"}
+        own = token.stem in self.turn.vocabulary.stems[symbol.name]
+        return bool(token.superlative and measure and meant and not own) and ("money" in meant) != (measure == "money")
 
     def _other_way(self, said: str, symbol: Symbol) -> bool:
         """Whether a word for money spent meets a symbol for money gained, or the reverse."""
@@ -161,6 +174,8 @@ class GoalFinder:
         turn, vocabulary = self.turn, self.turn.vocabulary
         choices = [s for s in vocabulary.symbols if s.role == "input" and s.result in vocabulary.elements]
         asked = [word for word in thesaurus.ASKED_BY if turn.has(self.span, {word})]
+        if asked and not any(m.concept.element for m in turn.mentions) and not turn.has(self.span, {"can", "could"}):
+            return False
         if asked and len(choices) > 1:
             return [each for each in choices if vocabulary.says(each, thesaurus.ASKED_BY[asked[0]])] == [symbol]
         named = any(turn.tokens[index].content and index not in self.taken for index in self._without_elements())
@@ -190,6 +205,12 @@ class GoalFinder:
             score -= 0.3 * (symbol.name in self.given or goal.term in turn.conversation.situation.facts)
         if self.varying and symbol.role == "input" and turn.has(self.span, english.words("can could may must need")):
             score += 0.25
+        if self.varying and symbol.role == "table" and turn.has(self.span, english.words("can could")):
+            score -= 0.3
+        # "How much X without Y?" is about an X that Y depends on.
+        aims = {m.concept.name for m in turn.mentions if m.concept.predicate and not m.concept.input and m.fit >= SURE}
+        if self.varying and aims and symbol.role == "input" and symbol not in turn.vocabulary.bearing_on(aims):
+            score -= 0.6
         if symbol.result in turn.vocabulary.elements and turn.has(self.span, _CHOOSING):
             score += 0.35
         if symbol.arguments:

@@ -1,6 +1,7 @@
 """Questions about the rules at work: for examples, for what matters, for reasons, and for what would have to change."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from verus_agent.logic.query import MAX_SCENARIOS
 from verus_agent.understand.builtin.facts.amounts import example_count
@@ -34,7 +35,7 @@ def examples(question: Stretch) -> Draft | None:
         found.doubts.append(Doubt("I could not tell what kind of examples you want."))
     if place is not None:
         # What the examples are called does not matter.
-        found.used |= set(filter(turn.unknown, range(place, min(place + 4, question.span.stop))))
+        found.used |= set(takewhile(lambda at: not turn.tokens[at].mark, range(place, question.span.stop)))
     return replace(found, evidence=1.0 if premises or quantity else 0.5)
 
 

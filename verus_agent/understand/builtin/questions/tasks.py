@@ -7,7 +7,7 @@ from verus_agent.logic import Task
 from verus_agent.models.classifier import classify
 from verus_agent.understand.builtin.facts.amounts import example_count
 from verus_agent.understand.builtin.linking import english
-from verus_agent.understand.builtin.questions.extremes import extreme, find_extreme
+from verus_agent.understand.builtin.questions.extremes import both_ends, extreme, find_extreme
 from verus_agent.understand.builtin.questions.insight import examples, reasons, relevance, remedy
 from verus_agent.understand.builtin.questions.members import members
 from verus_agent.understand.builtin.questions.question import Draft, Stretch
@@ -18,7 +18,7 @@ from verus_agent.understand.builtin.questions.yes_no import POSSIBLE, yes_no
 SURE_OF_TASK = 0.6
 """Examples and relevance can be read into any words, so they need a cue or this much from the classifier."""
 
-WHY = r"\b(?:why|how come|explain|reasons?|justify)\b"
+WHY = r"\b(?:why|how come|explain|(?<!what )(?<!which )reasons?|justify|is the problem)\b"
 REMEDY = (
     r"\b(?:what|how)\b.*\b(?:(?:have|has|need|needs) to (?:change|do|be different)|would it take"
     r"|(?:should|must|can|could) (?:\w+ )?(?:change|do))\b"
@@ -28,8 +28,9 @@ _PROCEDURE = r"\b(?:how (?:do|can|could|should) (?:i|we)|where do (?:i|we)|how t
 _CUES: dict[Task, str] = {
     "relevance": r"\b(?:you (?:still )?(?:need|want|require)|information|info|details|matters?|depends? on|relevant"
     r"|affects?|influences?|determine[sd]|decides|factors|inputs|missing|tell you|goes into|calculated|computed"
-    r"|worked out|based on|a difference)\b",
-    "expand": r"\b(?:examples?|scenarios|combinations|situations|sample|(?:show|give) me (?:some|a few|a couple))\b",
+    r"|worked out|based on|a difference|bearing on)\b",
+    "expand": r"\b(?:examples?|scenarios|combinations|situations|sample|look like"
+    r"|(?:show|give) me (?:some|a few|a couple))\b",
     "range": f"{RANGE}|{MODAL}",
     "satisfy": POSSIBLE,
     "entail": r"\b(?:must it|necessarily|always|follow|every|everyone|guaranteed?|is it true|imply|mean that)\b",
@@ -50,6 +51,10 @@ def _readings(question: Stretch) -> Iterator[Draft | None]:
         return
     if question.says(WHY):
         yield reasons(question)
+    elif ends := both_ends(question.turn, question.span):
+        if found := value(question, "range"):
+            found.used |= ends
+        yield found
     elif find_extreme(question.turn, question.span):
         # Any other task would drop the superlative, and so answer another question.
         yield None if question.polar and not question.says(r"\bis there an? ") else extreme(question)

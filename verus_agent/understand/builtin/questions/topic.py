@@ -1,8 +1,9 @@
 """Tells a question about the rules from one that only shares a word or two with them."""
 
+from dataclasses import replace
+
 from verus_agent.models.classifier import classify
 from verus_agent.understand.builtin.linking import english
-from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 from verus_agent.understand.builtin.questions.question import Draft, Stretch
 
@@ -26,9 +27,12 @@ def strange_words(question: Stretch, found: Draft) -> list[Doubt]:
     loose = found.steps[0].query.task in ("expand", "relevance") and found.evidence >= PLAINLY_NAMED
     if not unknown or loose:
         return []
-    nouns = [index for index in unknown if not _is_verb(turn, index) and not _describes_known(turn, index, found)]
+    nouns = [index for index in unknown if not turn.is_verb(index) and not _describes_known(turn, index, found)]
     if nouns or len(unknown) > _understood(turn, found) or found.evidence < 0.5:
-        return [Doubt(f'I found nothing in the rules about "{turn.quote(nouns or unknown)}".')]
+        doubt = Doubt(f'I found nothing in the rules about "{turn.quote(nouns or unknown)}".')
+        # One word that ends a plainly named outcome, as in "an X's visit", leaves a settled yes or no standing.
+        trails = len(unknown) == 1 and turn.at(unknown[0] - 1).word == "'s" and unknown[0] - 2 in found.used
+        return [replace(doubt, weight="faint") if trails and question.polar else doubt]
     return []
 
 
@@ -41,20 +45,6 @@ def _unknown(question: Stretch, found: Draft) -> list[int]:
 
 def _understood(turn: Turn, found: Draft) -> int:
     return sum(turn.tokens[index].mark is None for index in found.used)
-
-
-def _is_verb(turn: Turn, index: int) -> bool:
-    before = turn.at(index - 1)
-    if before.mark is Mark.FILLER or before.word.endswith("ly"):
-        before = turn.at(index - 2)
-    follows = before.word in english.SUBJECTS | english.words("to not can could will would must who")
-    inflected = turn.tokens[index].word.endswith(("ed", "ing", "ly")) and before.mark is not Mark.ARTICLE
-    transitive = (
-        before.lexical
-        and not turn.unknown(index - 1)
-        and (before.word.endswith("s") or turn.at(index + 1).mark is Mark.ARTICLE)
-    )
-    return follows or inflected or transitive or turn.tokens[index].word in english.IRREGULAR
 
 
 def _describes_known(turn: Turn, index: int, found: Draft) -> bool:

@@ -13,7 +13,7 @@ from verus_agent.understand.builtin.questions.goals import Goal, has_value
 from verus_agent.understand.builtin.questions.question import Draft, Stretch, draft
 
 MODAL = r"\b(?:can|could|may|might|possible|possibly|options?|choices?|open to|available)\b"
-RANGE = r"\b(?:range|ranges|between what|what values|limits)\b"
+RANGE = r"\b(?:range|ranges|span|spread|between what|what values|limits)\b"
 
 
 def value(question: Stretch, task: Task) -> Draft | None:

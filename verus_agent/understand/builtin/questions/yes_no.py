@@ -15,10 +15,13 @@ from verus_agent.understand.builtin.questions.question import ABOUT_WHOM, Draft,
 MAY_MEAN, MEANS = 0.4, 0.55
 """The cosines at which an outcome is offered as a reading, and at which it is taken."""
 
-POSSIBLE = r"\b(?:possibl[ey]|feasible|any (?:situation|case|scenario|circumstances)|(?:a|any) (?:way|chance)|ever)\b"
+POSSIBLE = (
+    r"\b(?:possibl[ey]|feasible|doable|achievable|any (?:situation|case|scenario|circumstances)|ever"
+    r"|(?:a|any) (?:way|chance)|there an?y? (?:\w+ ){1,2}(?:where|in which|such that))\b"
+)
 _MODAL = r"(?:(?<!who )(?<!that )\b(?:can|could|may|might)\b(?! you (?:tell|check))|\bable to\b)"
 _APPROVING = "|".join(sorted(thesaurus.ALLOWED | thesaurus.ELIGIBLE))
-_PERMITTED = rf"\b(?:{_APPROVING}|fine|alright|all right|valid|work|the rules|comply|enough)\b"
+_PERMITTED = rf"\b(?:{_APPROVING}|fine|alright|all right|valid|work|the rules|comply|enough|you take)\b"
 _RECEIVES = r"\b(?:there|any|charged|entitled|qualify|eligible|due|apply|be _|have a)\b"
 _NEEDING = english.words("need needs must require required")
 _CIRCUMSTANCE = english.words("at for with without on in as during under from")
@@ -28,7 +31,8 @@ def yes_no(question: Stretch, task: Task) -> Draft | None:
     """The question as `satisfy`, `entail` or `propagate`. Its own words overrule `task` where they are plain."""
     claims = statement(question)
     if question.says(POSSIBLE) or (question.general and question.says(rf"{_MODAL}|\b(?:is|are) there\b")):
-        return _possible(question, claims + question.permission(claims))
+        # "Possible to" asks what may be done, and "possible that" only what may be so.
+        return _possible(question, claims + ([] if question.says("possible that") else question.permission(claims)))
     outcomes = _outcomes(claims)
     if not outcomes and (found := _of_inputs(question, claims)):
         return found
@@ -76,9 +80,15 @@ def split(question: Stretch, claims: Sequence[Claim]) -> tuple[list[Claim], list
         first = chain[0]
         start = min(first.tokens - first.binding.tokens or {first.place})
         lead = turn.at(start - 1 - (turn.at(start - 1).mark is Mark.ARTICLE))
-        narrows = lead.word in ("with", "that") and turn.has(range(question.span.start, start), english.EVERY)
+        narrows = (lead.word == "with" or turn.has(range(max(start - 3, 0), start), {"that"})) and turn.has(
+            range(question.span.start, start), english.EVERY
+        )
         relative = narrows or turn.has(range(max(start - 3, 0), start), {"who", "whose"})
         aside = lead.word in _CIRCUMSTANCE and turn.at(start - 2).word not in english.BE
+        # In "every X thing" and "is X always Y", X is what the question is about.
+        relative |= lead.word in english.EVERY - {"always"} or turn.has(
+            range(first.place, question.span.stop), {"always"}
+        )
         main = not relative or chain is chains[-1]
         return main, bool(_outcomes(chain)), not aside or isinstance(first.value, bool), first.place
 
@@ -152,7 +162,13 @@ def _requirement(question: Stretch, claims: list[Claim]) -> Draft | None:
 
 def _possible(question: Stretch, claims: list[Claim]) -> Draft:
     claims = [claim for claim in claims if question.general or not claim.vague]
-    found = draft([], claims, task="satisfy", formula=quantified("?", claims, conjunction(claims)) or None)
+    # The number in "a 5 kg X" describes the case, and is not what is asked.
+    sized = [
+        c for c in claims if c.plain and question.turn.at(c.place - 1).word == "a" and question.turn.at(c.place).number
+    ]
+    given = [claim for claim in sized if claim.symbol.role == "input" and _outcomes(claims)]
+    asked = [claim for claim in claims if claim not in given]
+    found = draft(given, asked, task="satisfy", formula=quantified("?", asked, conjunction(asked)) or None)
     if variables(claims) and not question.turn.has(question.span, english.ANY):
         found.doubts.append(ABOUT_WHOM)
     return replace(found, simple=len(claims) == 1 and not variables(claims), personal=bool(variables(claims)))
