@@ -138,6 +138,7 @@ def test_a_claim_is_held_against_the_stated_case(verus, turns, statement, result
 )
 def test_versions_are_not_called_the_same_when_a_symbol_could_not_be_compared(verus, engine, edit, note):
     found = verus.diff(engine.load(FERRY), engine.load(edit(FERRY)))
+    assert found.status == "partial"
     assert "could not be compared" in found.text
     assert note in found.warnings[0]
 

@@ -119,7 +119,8 @@ class Case(Record):
 class Difference(Record):
     """What comparing two knowledge bases gave."""
 
-    status: Literal["same", "different", "timeout"]
+    status: Literal["same", "partial", "different", "timeout"]
+    """`partial`: no difference in the symbols that both declare alike, but `warnings` names others."""
     facts: Facts = {}
     """A case that they decide differently."""
     before: Facts | None = None

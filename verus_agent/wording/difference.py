@@ -7,14 +7,16 @@ from verus_agent.wording.words import Words, capital, listed
 
 
 def word_difference(before: KnowledgeBase, after: KnowledgeBase, found: Difference) -> Difference:
-    found = found.model_copy(update={"warnings": (*found.warnings, *_redeclared(before, after))})
+    warnings = (*found.warnings, *_redeclared(before, after))
+    status = "partial" if found.status == "same" and warnings else found.status
+    found = found.model_copy(update={"warnings": warnings, "status": status})
     words = Words(after.model_copy(update={"symbols": before.symbols + after.symbols}))
     return found.model_copy(update={"text": _text(words, found)})
 
 
 def _text(words: Words, found: Difference) -> str:
     """`Given size 19: before, …; now, …`."""
-    if found.status == "same" and found.warnings:
+    if found.status == "partial":
         return "They agree in every case on what both declare alike. The rest could not be compared."
     if found.status == "same":
         return "They decide every case in the same way."
