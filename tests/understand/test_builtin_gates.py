@@ -123,6 +123,7 @@ def test_numbers_find_their_place(ask, turn, facts):
         ("What are the lowest and highest fares?", {"direction": None, "term": "fare()"}),
         ("How heavy can it be without a porter?", {"task": "optimize", "term": "rucksack_weight()"}),
         ("Which deck is cheapest?", {"term": "fare()", "report": "deck()"}),
+        ("Is it true that if the rucksack is 30 kg, a porter is needed?", {"facts": {"rucksack_weight()": 30}}),
         ("Can Ida be before Jon?", {"task": "satisfy", "formula": "position(Ida) < position(Jon)"}),
         ("From what rucksack weight is a porter needed?", {"direction": "min", "term": "rucksack_weight()"}),
     ],

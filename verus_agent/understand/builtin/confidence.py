@@ -32,7 +32,7 @@ def is_plain(turn: Turn, plan: Plan, used: set[int]) -> bool:
     if any(turn.clause_of(index).mood == "ask" for index in denials) and plan.intent != "why":
         return False
     if not plan.steps:
-        return True
+        return plan.intent == "tell" or turn.conversation.answer is not None
     [step] = plan.steps
     if step.general and step.own:
         # Which part is the premise is easy to misread.

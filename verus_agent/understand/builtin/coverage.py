@@ -25,6 +25,8 @@ UNRELATED = 0.15
 """Words that come no closer than this to any open input are only named as unused."""
 LONE_WORD = 0.14
 """One unknown word among words that were read counts as this much less close."""
+NOT_A_SYNONYM = 0.1
+"""Where the notes list the words for an input, other words count as this much less close to it."""
 MAX_VALUES_OFFERED = 4
 
 _IDLE = stems(english.LIGHT_VERBS | english.ASKING)
@@ -69,7 +71,11 @@ def may_be_fact(turn: Turn, words: Sequence[int], inputs: Sequence[Symbol], disc
     """Whether words that were not read could give one of some inputs a value."""
     if any(turn.tokens[index].number and not is_year(turn, index) for index in words):
         return bool(inputs)
-    return any(turn.closeness(words, symbol) - discount >= UNRELATED for symbol in inputs)
+    return any(turn.closeness(words, each) - discount - _noted(turn, each) >= UNRELATED for each in inputs)
+
+
+def _noted(turn: Turn, symbol: Symbol) -> float:
+    return NOT_A_SYNONYM * bool(turn.vocabulary.kb.note(symbol.name).synonyms)
 
 
 @dataclass(frozen=True)
@@ -145,7 +151,7 @@ class _Rest:
             return Doubt(message, weight="extra" if stating else "always")
         if self._mood == "suppose" and self._unknown and not self._partly_read:
             return Doubt(f'I found nothing in the rules about "{said}".')
-        if close and stating and closeness >= FAINTLY_CLOSE:
+        if close and stating and closeness - _noted(turn, close) >= FAINTLY_CLOSE:
             return replace(self._ask_about(close), weight="faint")
         if loose := self._loose_ends():
             return Doubt(f'I could not use "{turn.quote(loose)}", and it may change the answer.', weight="faint")

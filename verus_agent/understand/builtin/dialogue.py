@@ -86,7 +86,8 @@ def unresolved(turn: Turn) -> list[Doubt]:
         answer, words = exchange.answer, ", ".join(exchange.answer.unused)
         if answer.text.startswith(_REMINDER) or _RESET.search(exchange.turn.lower()):
             break
-        if words and answer.reader == "builtin" and answer.query is None:
+        # A reading that was picked still names its unused words, but the person has let those go.
+        if words and answer.reader == "builtin" and answer.unused[0] in exchange.turn:
             reminder = f'{_REMINDER} "{words}". If it matters, please say it another way.'
             if answer.status != "clarify":
                 said = turn.anew(words)

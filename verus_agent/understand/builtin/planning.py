@@ -254,7 +254,7 @@ class Planner:
         unknown = [index for index in question.span if turn.unknown(index)]
         named = any(index in turn.named and turn.tokens[index].content for index in question.span)
         told = self._stated.situation or self._suppositions
-        if question.says(WHY) and told and not named and not unknown:
+        if question.says(WHY) and told and not named and (not unknown or question.says("problem|wrong")):
             self._steps.append(Step.model_validate({"query": {"task": "explain"}}))
             self._used |= set(question.span)
             self.simple = False

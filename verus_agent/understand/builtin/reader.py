@@ -1,5 +1,6 @@
 """A turn in, a Plan out: the best reading if nothing speaks against it, and otherwise a question with readings."""
 
+import re
 from typing import NamedTuple, get_args
 
 from verus_agent.logic import Conversation, KnowledgeBase, Plan, Situation, Task, Value
@@ -19,6 +20,7 @@ MAX_READINGS = 3
 SURE_OF_LABEL = 0.6
 SURE_OF_QUESTION = 0.9
 
+_CONDITIONAL = re.compile(r"(is it true that) (if [^,.?]+), (?:then )?", re.IGNORECASE)
 _TOO_MUCH = (
     f"Without a language model I can read {MAX_CHARACTERS:,} characters, {MAX_NUMBERS} numbers and {MAX_QUESTIONS} "
     "questions at a time. Please split it up."
@@ -35,6 +37,7 @@ def read(turn: str, kb: KnowledgeBase, conversation: Conversation) -> Reading:
     """Read one turn with no generative model."""
     if len(turn) > MAX_CHARACTERS:
         return Reading(Plan(intent="unclear", message=_TOO_MUCH), False)
+    turn = _CONDITIONAL.sub(r"\2, \1 ", turn)
     parsed = Turn(turn, lexicon_of(kb, conversation.elements), conversation)
     questions = sum(clause.mood == "ask" for clause in parsed.clauses)
     if sum(token.number for token in parsed.tokens) > MAX_NUMBERS or questions > MAX_QUESTIONS:

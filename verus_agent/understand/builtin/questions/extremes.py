@@ -128,7 +128,7 @@ def _own_price(question: Stretch, place: int) -> Goal | None:
     ]
     own = [symbol for symbol in prices if turn.at(place + 2).stem in turn.vocabulary.stems[symbol.name]]
     return (
-        Goal(own[0], (Binding(),), frozenset({place + 1, place + 2}), 1.0)
+        Goal(own[0], (Binding(),), frozenset(range(place, place + 3)), 1.0)
         if len(own) == 1 and not own[0].arguments
         else None
     )

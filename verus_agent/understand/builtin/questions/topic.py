@@ -31,7 +31,7 @@ def strange_words(question: Stretch, found: Draft) -> list[Doubt]:
     if nouns or len(unknown) > _understood(turn, found) or found.evidence < 0.5:
         doubt = Doubt(f'I found nothing in the rules about "{turn.quote(nouns or unknown)}".')
         # One word that ends a plainly named outcome, as in "an X's visit", leaves a settled yes or no standing.
-        trails = len(unknown) == 1 and turn.at(unknown[0] - 1).word == "'s" and unknown[0] - 2 in found.used
+        trails = len(nouns) == 1 and turn.at(nouns[0] - 1).word == "'s" and nouns[0] - 2 in found.used
         return [replace(doubt, weight="faint") if trails and question.polar else doubt]
     return []
 
