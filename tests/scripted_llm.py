@@ -1,8 +1,10 @@
 """An OpenAI-compatible server on loopback that plays scripted replies and keeps the prompts."""
 
 import json
+import sys
 import threading
 import time
+import traceback
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -25,6 +27,8 @@ class ScriptedLLM:
         self._queue = []
         self._lock = threading.Lock()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
+        # A caller that was stopped has hung up, which is no fault.
+        self._server.handle_error = lambda *_: isinstance(sys.exception(), ConnectionError) or traceback.print_exc()
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
         self.environment = {"VERUS_LLM": "openai:scripted", "OPENAI_BASE_URL": self.url, "OPENAI_API_KEY": "test-key"}
 
