@@ -72,6 +72,14 @@ def test_an_upload_is_built_with_consent_and_then_questioned(page, hosted):
     expect(page.locator('[data-term="loan_days()"] input')).to_have_value("3")
 
 
+def test_a_declined_upload_is_not_sent_and_no_longer_offered(page, hosted):
+    question = upload(page, own_copy("east"))
+    question.get_by_role("button", name="No, discard it").click()
+    expect(question).to_contain_text("You discarded this upload.")
+    expect(question.get_by_role("button", name=SEND)).to_have_count(0)
+    assert hosted.prompts == []
+
+
 def test_a_knowledge_base_is_reviewed_corrected_downloaded_and_deleted(page):
     upload(page, own_copy("north"))
     press(page, SEND)

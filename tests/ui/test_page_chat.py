@@ -128,3 +128,15 @@ def test_bad_input_gets_a_plain_message_and_the_chat_lives_on(page):
     expect(fill_in(page, "age()", "500")).to_contain_text("from 0 to 120")
     expect(say(page, TOO_YOUNG)).to_contain_text(AGE_RULE)
     expect(open_pane(page, "Library").locator("[data-waiting]")).to_have_count(0)
+
+
+def test_the_keyboard_keeps_its_place_after_a_reply_and_escape_closes_the_panel(page):
+    say(page, TOO_YOUNG)
+    why = page.get_by_role("button", name="Why?", exact=True)
+    reply = reply_to(page, lambda: why.press("Enter"))
+    expect(reply.get_by_test_id("next-steps")).to_be_focused()
+
+    page.get_by_role("button", name="Close the panel").press("Escape")
+    expect(page.get_by_test_id("case")).to_have_count(0)
+    page.keyboard.press("Enter")
+    expect(page.get_by_test_id("case")).to_be_visible()

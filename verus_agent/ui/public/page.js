@@ -9,6 +9,17 @@
     ["Document", "M14 3H6v18h12V7zM14 3v4h4M9 12h6M9 16h6"],
     ["Library", "M5 4v16M10 7v13M15 6l4 14"],
   ];
+  const CLOSE_BUTTON = "#side-view-title > button";
+  // Chainlit gives these only an icon.
+  const BUTTON_NAMES = [
+    [CLOSE_BUTTON, "Close the panel"],
+    ["#sidebar-trigger-button", "Show or hide the chats"],
+    ["#search-chats-button", "Search the chats"],
+    ["#new-chat-button", "New chat"],
+    ["#upload-button", "Attach files"],
+    ["#chat-submit", "Submit"],
+    ["#stop-button", "Stop"],
+  ];
 
   // The server opens the panel unasked only where it fits beside the chat.
   const fits = () => matchMedia(WIDE).matches;
@@ -26,6 +37,15 @@
     open("Document", Object.fromEntries(new URLSearchParams(link.getAttribute("href").slice(CITATION.length))));
   });
 
+  // Escape closes the panel beside the chat, but not from a field, whose text would be lost.
+  addEventListener("keydown", ({ key, target }) => {
+    if (key !== "Escape" || target.matches?.("input, textarea, select")) return;
+    const close = target.closest?.("aside")?.querySelector(CLOSE_BUTTON);
+    if (!close) return;
+    close.click();
+    document.querySelector("#verus-nav button")?.focus();
+  });
+
   function headerButtons() {
     const nav = Object.assign(document.createElement("nav"), { id: "verus-nav", ariaLabel: "Panels" });
     for (const [pane, path] of HEADER_BUTTONS) {
@@ -38,7 +58,10 @@
 
   new MutationObserver(() => {
     if (!document.getElementById("verus-nav")) document.getElementById("header")?.lastChild.prepend(headerButtons());
-    document.querySelector("#side-view-title > button:not([aria-label])")?.setAttribute("aria-label", "Close the panel");
+    for (const [selector, name] of BUTTON_NAMES) {
+      const button = document.querySelector(selector);
+      if (button && button.ariaLabel !== name) button.ariaLabel = name;
+    }
   }).observe(document.documentElement, { childList: true, subtree: true });
 
   function save({ name, text }) {
@@ -73,12 +96,13 @@
           .emitWithAck("verus_call", payload)
           .catch(() => ({ error: "The server did not answer. Try again." }));
 
-      // A call whose outcome is a file, a notice or an error.
+      // A call whose outcome is a file, a notice or an error. Says whether it worked.
       async function act(payload) {
         const { error, notice, file } = await call(payload);
         if (error) toast.error(error);
         if (notice) toast.success(notice);
         if (file) save(file);
+        return !error;
       }
 
       return { send, call, act, busy: loading, connected, socket: session?.socket };

@@ -1,5 +1,5 @@
 // The buttons under the latest reply. It also keeps the header's picker on the knowledge base that is answering.
-import { useEffect, useRef } from "react";
+import { useEffect, useRef, useState } from "react";
 import { useRecoilValue } from "recoil";
 import { configState, useChatSession } from "@chainlit/react-client";
 
@@ -20,6 +20,7 @@ function useProfile(profile) {
 
 function NextSteps({ buttons, profile }) {
   const { send, act, busy } = useServer();
+  const [discarded, setDiscarded] = useState(false);
   useProfile(profile);
 
   // Chainlit has scrolled before these buttons exist. Of a reply too long to fit, the answer at its top matters most.
@@ -28,16 +29,19 @@ function NextSteps({ buttons, profile }) {
     const reply = row.current.closest(".step");
     reply.scrollIntoView({ block: "end" });
     reply.querySelector(".prose > *")?.scrollIntoView({ block: "nearest" });
+    // The button that asked for this reply is gone, and the focus with it.
+    if (document.activeElement === document.body) row.current.focus({ preventScroll: true });
   }, []);
 
   function press({ label, request, opens, call }) {
     if (opens) open(opens.pane, opens);
-    else if (call) act(call);
+    else if (call) act(call).then((done) => setDiscarded(done && call.kind === "discard"));
     else send(label, request);
   }
 
+  if (discarded) return <p className="v-quiet">You discarded this upload.</p>;
   return (
-    <div ref={row} className="v-buttons" data-testid="next-steps">
+    <div ref={row} tabIndex={-1} className="v-buttons" data-testid="next-steps">
       {buttons.map((button) => (
         <button key={button.label} className={`v-button v-${button.look}`} disabled={busy} onClick={() => press(button)}>
           {button.label}
