@@ -7,7 +7,7 @@ from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.turn import Turn
 
 MAX_PLAIN_WORDS = 35
-SURE_OF_TASK = 0.8
+SURE_OF_TASK = 0.65
 
 _ALIKE = {"entail": "propagate", "again": "propagate"}
 
