@@ -107,7 +107,7 @@ def test_the_data_is_large_varied_and_without_repeats(written):
 
 
 def test_no_evaluation_question_is_in_the_data(written):
-    cases = [case for path in (ROOT / "benchmarks/domains").rglob("cases.jsonl") for case in json_lines(path)]
+    cases = [case for path in (ROOT / "benchmarks").rglob("cases.jsonl") for case in json_lines(path)]
     asked = {words(turn) for case in cases for turn in case["turns"]}
     assert asked
     assert [row["text"] for row in written if words(row["text"]) in asked] == []
