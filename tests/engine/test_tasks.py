@@ -167,7 +167,9 @@ def test_non_linear_optima(engine, assume, direction, value, bounds):
         assert (answer.value, answer.bounds) == (value and pytest.approx(value), bounds)
 
 
-def test_non_linear_ranges(engine):
+def test_non_linear_ranges(engine, monkeypatch):
+    # Finding the gaps takes seconds, and this is no test of speed.
+    monkeypatch.setattr(engine, "timeout", 40)
     answer = Asker(engine, *BODY)("range", term="index()")
     assert (answer.bounds, answer.intervals, answer.warnings) == (Bounds(min=3.2, max=400), (), ())
     ask = Asker(engine, "x, y : () -> Real", "x() * x() >= 4. x() * y() = 1.")

@@ -10,6 +10,8 @@ MAX_PLAIN_WORDS = 35
 SURE_OF_TASK = 0.65
 
 _ALIKE = {"entail": "propagate", "again": "propagate"}
+_FRAGILE = ("expand", "optimize")
+"""A condition that is missed or misplaced changes these answers, and nothing in the reply gives that away."""
 
 
 def is_plain(turn: Turn, plan: Plan, used: set[int]) -> bool:
@@ -34,6 +36,8 @@ def is_plain(turn: Turn, plan: Plan, used: set[int]) -> bool:
     if not plan.steps:
         return plan.intent == "tell" or turn.conversation.answer is not None
     [step] = plan.steps
+    if step.query.task in _FRAGILE:
+        return False
     if step.general and step.own:
         # Which part is the premise is easy to misread.
         return False
