@@ -48,6 +48,8 @@ def refusal(engine, text):
         ("p() <- q()", "definition"),
         ("~x() = 3", "`x() ~= 3`"),
         ("x() + 1", "a formula is needed"),
+        ("d() > 2024", "compared with a date"),
+        ("p() | x() < d()", "compared with a date"),
         ("if p() then q()", "`else`"),
         ("p() => q() => p()", "bracket"),
         ("r() = x() * 10%", "0.10"),
@@ -327,10 +329,6 @@ def test_a_partial_function_has_a_value_where_one_is_given(engine):
 def test_only_a_complete_listing_makes_the_others_false(engine, structure, other):
     ask = Asker(engine, "type P := {A, B} ok : P -> Bool", "", structure)
     assert (ask.holds("ok(A)"), ask.holds("ok(B)")) == ("yes", other)
-
-
-def test_a_question_cannot_compare_a_date_with_a_number(engine):
-    assert "compared with a date" in Asker(engine, SYMBOLS)("entail", {"d()": "2020-01-01"}, formula="d() > 18").text
 
 
 def test_oversized_nested_terms_are_refused_before_any_is_expanded(engine):

@@ -57,7 +57,6 @@ class Grounder:
         """The formula or term, its root type and, for an implication, the formula that its premise can hold."""
         self.warnings = set()
         tree = self._library.expression(tokens)
-        self._refuse_dates_as_numbers(tree)
         return self._node(tree), self._library.root(tree), self._premise(tree)
 
     def sentence(self, tokens: Sequence[Token]) -> Node:
@@ -117,12 +116,6 @@ class Grounder:
             raise SourceError("a formula is needed, not a term: compare it with something", kind="type")
         return self._node(tree)
 
-    def _refuse_dates_as_numbers(self, tree: Tree) -> None:
-        if _kind(tree) == "AComparison" and len({self._library.root(side) == "Date" for side in tree.sub_exprs}) > 1:
-            raise SourceError("a date can only be compared with a date, such as `#2024-01-31` or `#TODAY(-18,0,0)`")
-        for part in tree.sub_exprs:
-            self._refuse_dates_as_numbers(part)
-
     def _premise(self, tree: Tree) -> Node | None:
         if _kind(tree) == "AImplication":
             return self._node(tree.sub_exprs[0])
@@ -141,6 +134,10 @@ class Grounder:
         return negate(self._node(operand))
 
     def _comparison(self, sign: str, left: Tree, right: Tree) -> Node:
+        if (self._library.root(left) == "Date") != (self._library.root(right) == "Date"):
+            raise SourceError(
+                "a date can only be compared with a date, such as `#2024-01-31` or `#TODAY(-18,0,0)`", kind="type"
+            )
         if _is_open_count(right) and not _is_open_count(left):
             return self._comparison(_MIRRORED.get(sign, sign), right, left)
         if _is_open_count(left):
