@@ -214,6 +214,7 @@ def test_a_review_that_makes_things_worse_is_undone_and_the_rule_is_suspect(buil
     assert [rule.formula for rule in kb.rules if "suspect" in rule.flags] == [rule_with(kb, "> 16").formula]
     assert [finding.kind for finding in kb.report.findings] == ["example"]
     assert "3 of 4 pass" in review(kb)
+    assert "the member may take out a boat; by the rules the member may not" in kb.report.findings[0].message
 
 
 def test_a_passage_that_was_skipped_is_asked_for_again(build):

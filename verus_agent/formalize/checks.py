@@ -95,7 +95,7 @@ def _problems(checked: Checked) -> dict[str, Problem]:
         for excerpt in loaded.draft.unaccounted()
     }
     for failure in checked.failures:
-        message = f"E{checked.examples.index(failure.example) + 1}. {failure.finding.message}"
+        message = f"E{checked.examples.index(failure.example) + 1}. {failure.in_symbols}"
         problems[failure.finding.message] = _problem(loaded, message, failure.finding, failure.consulted)
     for finding in checked.doubts:
         case = ", ".join(spell_fact(*fact) for fact in finding.case.items())

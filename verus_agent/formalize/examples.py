@@ -15,6 +15,7 @@ from verus_agent.formalize.vocabulary import Vocabulary
 from verus_agent.logic import Answer, Example, Expectation, Facts, Finding, Job, KnowledgeBase, Query, Record, Value
 from verus_agent.logic.terms import spell_fact, split_term, symbols_in
 from verus_agent.models import LanguageModel
+from verus_agent.wording import Words
 
 MAX_CASES = 80
 """For one section."""
@@ -35,6 +36,8 @@ class Failure:
     finding: Finding
     consulted: tuple[str, ...]
     """The ids of the rules by which the solver reached its answer."""
+    in_symbols: str
+    """The finding's message for the LLM that repairs it."""
 
 
 def check_examples(kb: KnowledgeBase, llm: LanguageModel, engine: Engine, job: Job | None = None) -> KnowledgeBase:
@@ -130,21 +133,27 @@ def _failure(kb: KnowledgeBase, example: Example, answer: Answer) -> Failure:
         or [rule.id for rule in own if tested.intersection(rule.symbols)]
     )
     case = ", ".join([*(spell_fact(*fact) for fact in query.facts.items()), *query.assume]) or "no facts"
-    expected = _outcome(goal, example.expect.verdict, example.expect.value)
-    found = "the case is impossible" if answer.status == "conflict" else _outcome(goal, answer.verdict, answer.value)
     finding = Finding(
         kind="example",
-        message=f"A test case fails: “{example.text}” ({case}). By the passages {expected}; by the rules {found}.",
+        message=f"A test case fails: “{example.text.rstrip('.')}”. {_mismatch(example.expect, answer, goal, Words(kb))}",
         rules=tuple(at_fault),
         passages=example.passages,
         symbols=tuple(sorted(tested)),
         case=query.facts,
     )
-    return Failure(example, finding, consulted)
+    in_symbols = f"A test case fails: “{example.text}” ({case}). {_mismatch(example.expect, answer, goal)}"
+    return Failure(example, finding, consulted, in_symbols)
 
 
-def _outcome(goal: str, verdict: str | None, value: Value | None) -> str:
+def _mismatch(expect: Expectation, answer: Answer, goal: str, words: Words | None = None) -> str:
+    found = "the case is impossible" if answer.status == "conflict" else _outcome(answer, goal, words)
+    return f"By the passages {_outcome(expect, goal, words)}; by the rules {found}."
+
+
+def _outcome(result: Expectation | Answer, goal: str, words: Words | None) -> str:
     if not goal:
-        return f"the case is {'possible' if verdict == 'yes' else 'impossible'}"
-    fixed = {"yes": True, "no": False}.get(verdict or "", value)
-    return f"{goal} is {'left open' if fixed is None else json.dumps(fixed, ensure_ascii=False)}"
+        return f"the case is {'possible' if result.verdict == 'yes' else 'impossible'}"
+    fixed = {"yes": True, "no": False}.get(result.verdict or "", result.value)
+    if fixed is None:
+        return f"{words.topic(goal) if words else goal} is left open"
+    return words.statement(goal, fixed) if words else f"{goal} is {json.dumps(fixed, ensure_ascii=False)}"
