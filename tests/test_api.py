@@ -15,6 +15,7 @@ from verus_agent.errors import InputError, NoModelError, NotFoundError
 from verus_agent.logic import Plan, Situation, Step
 
 STRICTER = Upload("ferry.idp", FERRY.replace("age() >= 16", "age() >= 18").encode())
+CUBES = "vocabulary V { x, y, z : () -> Int }\ntheory T:V { x()*x()*x() + y()*y()*y() + z()*z()*z() = 33. }"
 ALONE_AT_17 = Plan(
     stated=Situation(facts={"age()": 17, "rough()": False}),
     steps=(Step(query=Query(task="propagate", formula="alone()")),),
@@ -61,6 +62,20 @@ def test_a_saved_answer_is_rerun_on_each_version(verus, ferry_file):
     chat.save_test()
     assert "saved-test" in {finding.kind for finding in verus.build(STRICTER, "ferry").report.findings}
     assert "saved-test" not in {finding.kind for finding in verus.build(ferry_file, "ferry").report.findings}
+
+
+def test_a_corrected_bundled_kb_keeps_the_original_as_its_first_version(llm, verus):
+    llm.respond = lambda _: "[assumed: nobody is] age() ~= 77."
+    original = verus.kb("bmi")
+    assert verus.correct("bmi", "Nobody is 77.").version == 2
+    assert verus.kb("bmi@1").code == original.code
+    assert verus.diff("bmi@1", "bmi").status == "different"
+
+
+def test_a_case_says_when_the_solver_ran_out_of_time(monkeypatch):
+    monkeypatch.setenv("VERUS_SOLVER_TIMEOUT", "0.5")
+    with verus_agent.Verus() as verus:
+        assert verus.chat(verus.engine.load(CUBES), keep=False).case().timed_out
 
 
 def test_prose_waits_for_a_model(verus):
@@ -194,9 +209,7 @@ def test_a_tilde_in_the_data_folder_is_the_home_folder():
 
 
 def test_cancelling_an_async_call_stops_its_job(verus, engine):
-    hard = engine.load(
-        "vocabulary V { x, y, z : () -> Int }\ntheory T:V { x()*x()*x() + y()*y()*y() + z()*z()*z() = 33. }"
-    )
+    hard = engine.load(CUBES)
     job = Job()
     with pytest.raises(TimeoutError):
         asyncio.run(asyncio.wait_for(verus.asolve(hard, Query(task="satisfy"), job), 0.3))

@@ -90,6 +90,7 @@ class Agent:
             consequences=answer.scenarios[0] if answer.scenarios else {},
             needs=conversation.answer.open_inputs if conversation.answer else (),
             conflict=answer.status == "conflict",
+            timed_out=answer.status == "timeout",
         )
 
     def _read(self, conversation: Conversation, text: str) -> Plan:

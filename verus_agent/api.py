@@ -40,6 +40,7 @@ from verus_agent.logic import (
 )
 from verus_agent.logic.record import encodable
 from verus_agent.models import SETUP_HELP, LanguageModel, SmallModel, cached, open_llm, open_slm
+from verus_agent.models.local import LocalModel
 from verus_agent.settings import Settings, load_settings
 from verus_agent.store import Store, check_kb_name
 from verus_agent.store.bundled import bundled_entries, bundled_files, bundled_notes
@@ -96,6 +97,9 @@ class Verus:
         self.close()
 
     def close(self) -> None:
+        for model in (self.llm, self.slm):
+            if isinstance(model, LocalModel):
+                model.close()
         self.engine.close()
         self.store.close()
 
@@ -215,12 +219,14 @@ class Verus:
         return self.store.waiting_uploads(self.owner)
 
     def correct(self, name: str, instruction: str, job: Job | None = None) -> KnowledgeBase:
-        """Store a new version with one change, given in words. A bundled KB becomes the owner's own copy."""
+        """Store a new version with one change, given in words. A bundled KB is first copied, as the version before."""
         check_kb_name(name)
         with self.store.building(self.owner):
-            return self._save(
-                formalize.correct(self.kb(name), instruction, self.cached_llm(), self.engine, job), name, job
-            )
+            before = self.kb(name)
+            corrected = formalize.correct(before, instruction, self.cached_llm(), self.engine, job)
+            if not before.owner:
+                self.store.save_kb(self.owner, before)
+            return self._save(corrected, name, job)
 
     def cached_llm(self, *, refresh: bool = False) -> LanguageModel:
         """The LLM behind this owner's call cache; NoModelError if none is set up."""

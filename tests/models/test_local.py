@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from tests.smollm import smollm
+from verus_agent import Verus
 from verus_agent.errors import ModelError, NoModelError, SetupError, StoppedError
 from verus_agent.logic import Job
 from verus_agent.models import Message, open_llm, open_slm, probe
@@ -66,6 +67,14 @@ def test_stop_kills_the_process_and_the_next_call_starts_another():
     assert not process.is_running()
     assert probe(model).ok
     model.close()
+
+
+def test_closing_the_product_ends_the_process():
+    before = workers()
+    with Verus(Settings(slm=str(smollm()), local_threads=1, local_context=512)) as verus:
+        assert probe(verus.slm).ok
+        (process,) = workers() - before
+    assert not process.is_running()
 
 
 def test_a_timeout_names_its_setting():

@@ -114,6 +114,8 @@ class Case(Record):
     needs: tuple[str, ...] = ()
     """The inputs that still matter for the last question."""
     conflict: bool = False
+    timed_out: bool = False
+    """The solver did not finish, so the consequences, and any conflict, are unknown."""
 
 
 class Difference(Record):

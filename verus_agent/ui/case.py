@@ -31,6 +31,7 @@ def view(chat: Chat, job: Job) -> dict[str, Any]:
     return {
         "kb": heading(chat.kb),
         "conflict": case.conflict,
+        "timed_out": case.timed_out,
         "asked": bool(matters),
         "latest": lead(history[-1].answer) if (history := chat.conversation.history) else None,
         "matters": [form.fact(term) for term in matters],

@@ -167,6 +167,11 @@ function YourCase() {
           These facts cannot all hold under the rules. Change or remove one.
         </p>
       )}
+      {data.timed_out && (
+        <p className="v-warning" role="alert">
+          The solver ran out of time, so what follows from these facts is not shown. Ask about one thing, or add a fact.
+        </p>
+      )}
       <div>
         {/* One flat list, so that a row which moves to another section keeps its control. */}
         {sections.flatMap(([title, rows]) => (rows.length ? [<h3 key={title}>{title}</h3>, ...rows] : []))}
