@@ -133,9 +133,10 @@ def _failure(kb: KnowledgeBase, example: Example, answer: Answer) -> Failure:
         or [rule.id for rule in own if tested.intersection(rule.symbols)]
     )
     case = ", ".join([*(spell_fact(*fact) for fact in query.facts.items()), *query.assume]) or "no facts"
+    title = example.text.rstrip(".")
     finding = Finding(
         kind="example",
-        message=f"A test case fails: “{example.text.rstrip('.')}”. {_mismatch(example.expect, answer, goal, Words(kb))}",
+        message=f"A test case fails: “{title}”. {_mismatch(example.expect, answer, goal, Words(kb))}",
         rules=tuple(at_fault),
         passages=example.passages,
         symbols=tuple(sorted(tested)),
