@@ -3,7 +3,6 @@
 import pytest
 
 from tests.ferry import FERRY
-from verus_agent.engine.sampling import sample
 from verus_agent.logic import Example, Expectation, Option, Plan, Query, Situation, Step
 
 
@@ -242,18 +241,35 @@ def test_a_nested_step_keeps_to_the_case_of_the_step_before(chat):
 
 
 @pytest.mark.parametrize(
-    ("declared", "rule", "expected"),
+    ("declared", "rule", "sides"),
     [
-        ("x : () -> Int", "x() < -5", {-6, -5, -4}),
-        ("x : () -> Int", "300 =< x()", {299, 300, 301}),
-        ("type Size := {10, 20, 50}\n x : () -> Size", "x() > 15", {10, 20, 50}),
+        ("x : () -> Int", "x() < -5", ["-6 yes", "-5 no"]),
+        ("x : () -> Int", "300 =< x()", ["299 no", "300 yes"]),
+        ("type Size := {10, 20, 50}\n x : () -> Size", "x() > 15", ["10 no", "20 yes"]),
+        ("x : () -> Real", "x() * 0.7 > 70", ["100 no", "100.01 yes"]),
+        ("x : () -> Real", "x() / 3 > 7.1 & x() / 3 < 7.2", ["21.3 no", "21.31 yes"]),
+        ("x : () -> Date", "x() >= #2030-01-01 + 10", ["10 January 2030 no", "11 January"]),
     ],
 )
-def test_varying_a_number_tries_the_values_that_matter(verus, engine, declared, rule, expected):
+def test_varying_a_number_finds_exactly_where_the_answer_changes(verus, engine, declared, rule, sides):
     kb = engine.load(f"vocabulary V {{ {declared}\n p : () -> Bool }}\ntheory T:V {{ p() <=> {rule}. }}")
-    span = verus.solve(kb, Query(task="range", term="x()"))
-    tried = set(sample(kb, "x()", span, None))
-    assert tried == expected if span.options else tried > expected
+    before, after, *_ = verus.chat(kb).follow(ask(step("propagate", formula="p()", over="x()"))).table.rows
+    assert f"{before[0].split(' to ')[-1]} {before[1]}" == sides[0]
+    assert f"{after[0].split(' to ')[0]} {after[1]}".startswith(sides[1])
+
+
+def test_a_result_that_is_not_fixed_is_tabulated_and_not_drawn(chat):
+    answer = chat.follow(ask(step("propagate", term="fare()", over="age()")))
+    assert answer.chart is None
+    assert answer.table.rows == (("0 to 11 years", "€5 or €7.50"), ("12 to 24 years", "€10 or €15"))
+
+
+def test_a_claim_about_everyone_gets_a_counterexample_and_no_question(chat):
+    chat.follow(tell(rough=False))
+    answer = chat.follow(ask(step("entail", formula="age() >= 16 => alone()", general=True)))
+    assert answer.verdict == "depends"
+    assert answer.text.startswith("Not necessarily. Here is a case where it is not so: ")
+    assert "the sea is rough" in answer.text and "?" not in answer.text
 
 
 def test_a_comparison_that_is_cut_short_says_so(chat):
@@ -267,7 +283,7 @@ def test_a_comparison_that_is_cut_short_says_so(chat):
         (step("satisfy", term="brings"), "It is possible that the passenger brings Suitcase and Bicycle"),
         (
             step("entail", choices={"Sea": "rough()", "Infant": "age() < 0"}),
-            "That is certain for none of them. For Sea, it depends",
+            "That is possible for Sea, but it depends",
         ),
         (
             step("optimize", term="#{b in Bag: brings(b)}", direction="max", report="brings"),

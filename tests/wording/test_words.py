@@ -4,7 +4,7 @@ from tests.ferry import FERRY
 from verus_agent.logic import Answer, Bounds, Chart, Coverage, KnowledgeBase, Passage, Query, Reason, Report, Symbol
 from verus_agent.wording import Words, lead
 from verus_agent.wording.cautions import cautions
-from verus_agent.wording.formulas import UNREADABLE
+from verus_agent.wording.formulas import UNREADABLE, be
 from verus_agent.wording.numbers import amount
 from verus_agent.wording.reply import finish
 
@@ -57,7 +57,7 @@ def test_formulas_are_read_aloud(words, formula, text):
 
 
 def test_an_open_end_is_not_passed_off_as_reached(words):
-    assert words.span("age()", Bounds(min=2, max=5)) == "from 2 years to 5 years"
+    assert words.span("age()", Bounds(min=2, max=5)) == "from 2 to 5 years"
     assert words.span("age()", Bounds(min=2, max=5, max_open=True)) == "at least 2 years and less than 5 years"
     assert words.span(None, Bounds(min="2026-01-31", min_open=True)) == "after 31 January 2026"
 
@@ -90,4 +90,23 @@ def test_a_meaning_that_is_a_clause_takes_no_article():
 
 def test_a_chart_in_plain_text_keeps_every_digit():
     chart = Chart(x_label="Size", y_label="Price", points=((1500000.0, 1234567.5), (2, None)))
-    assert finish(Answer(chart=chart)).text.split() == ["Size", "Price", "1,500,000", "1,234,567.5", "2"]
+    assert finish(Answer(chart=chart)).text.split() == ["Size", "Price", "1,500,000", "1,234,567.5", "2", "–"]
+
+
+@pytest.mark.parametrize(
+    ("subject", "verb"),
+    [
+        ("the weekly working hours", "are"),
+        ("the years with a permit", "are"),
+        ("the number of guests", "is"),
+        ("the bonus", "is"),
+        ("the excess", "is"),
+        ("Charles", "is"),
+    ],
+)
+def test_the_verb_agrees_with_the_head_of_its_subject(subject, verb):
+    assert be(subject) == verb
+
+
+def test_half_a_cent_rounds_up():
+    assert [amount(number, "euros") for number in (6.975, 8.775)] == ["about €6.98", "about €8.78"]

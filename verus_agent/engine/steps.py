@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from verus_agent.engine import Engine
-from verus_agent.engine.sampling import sample
+from verus_agent.engine.sampling import edges, sample
 from verus_agent.logic import Answer, Job, KnowledgeBase, Option, Query, Situation, Step, Value
 from verus_agent.logic.terms import spell_value, terms_in
 
@@ -127,7 +127,8 @@ class StepRunner:
         span = self.solve(_inside(free, Query(task="range", term=over)))
         if span.status != "answered":
             return Outcome(step, span)
-        values = step.values or sample(self.kb, over, span, query.facts.get(over))
+        exact = edges(free, over, partial(self.engine.solve, self.kb, job=self.job))
+        values = step.values or sample(self.kb, over, span, query.facts.get(over), exact)
         if not values:
             return Outcome(step, Answer(status="clarify", text="Which values should I compare?"))
         rows: list[tuple[Value, Answer]] = []

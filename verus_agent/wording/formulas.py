@@ -28,6 +28,23 @@ _COMPARISONS = {
 _NEGATION, _COMPARISON, _ATOM = 5, 6, 9
 _ARITHMETIC = {"+": (7, "plus"), "-": (7, "minus"), "*": (8, "times"), "/": (8, "divided by"), "%": (8, "modulo")}
 _AGGREGATES = {"#": "the number of", "sum": "the total of", "min": "the least of", "max": "the greatest of"}
+_AFTER_HEAD = re.compile(
+    r" (?:of|for|with|in|on|at|to|per|from|since|by|that|which|when|where|a|an|the|you|\w+ed)\b|[,(]"
+)
+
+
+def be(subject: str) -> str:
+    """ "is", or "are" after a noun phrase whose head is plural."""
+    head = _AFTER_HEAD.split(subject)[0]
+    return "are" if re.fullmatch(r"the [a-z -]*[^\Wsuia]s", head) else "is"
+
+
+def _plural(noun: str) -> str:
+    if noun.endswith("person"):
+        return noun.removesuffix("person") + "people"
+    if re.search(r"(?:ss|x|ch|sh)$", noun):
+        return f"{noun}es"
+    return noun if noun.endswith("s") else re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
 
 
 class Lexicon(Protocol):
@@ -64,7 +81,7 @@ class Verbalizer:
             self._expect("")
         except (IndexError, ValueError, RecursionError):
             return UNREADABLE
-        return phrase.text
+        return phrase.text.replace(" that that ", " that this ")
 
     def _accept(self, token: str) -> bool:
         if found := self._tokens[-1] == token:
@@ -95,11 +112,12 @@ class Verbalizer:
 
     def _comparison(self, left: _Phrase) -> _Phrase:
         links = []
-        subject = f"{left.text} is " if self._tokens[-1] == "=" and left.number is None else None
+        subject = f"{left.text} {be(left.text)} " if self._tokens[-1] == "=" and left.number is None else None
         while self._tokens[-1] in _COMPARISONS:
             verbs = _COMPARISONS[self._tokens.pop()]
             right = self._expression(_COMPARISON + 1)
-            links.append([f"{self._measured(left, right)} {verb} {self._measured(right, left)}" for verb in verbs])
+            one, other = self._measured(left, right), self._measured(right, left)
+            links.append([f"{one} {be(one)}{verb.removeprefix('is')} {other}" for verb in verbs])
             left = right
         if len(links) == 1:
             return _Phrase(links[0][0], _COMPARISON, links[0][1], subject=subject)
@@ -194,12 +212,14 @@ class Verbalizer:
             # The term comes before the variables that it uses.
             bar = len(self._tokens) - 1 - self._tokens[::-1].index("|")
             subject, self._tokens = self._tokens[bar:], self._tokens[:bar]
-        nouns = " and ".join(self._bind())
+        bound = self._bind()
+        nouns = " and ".join(bound)
         condition = f" where {self._expression().within(_CONNECTIVES['&'])}" if self._accept(":") else ""
         for _ in range(1 + doubled):
             self._expect("}")
         if subject is None:
-            return _Phrase(f"the count of each {nouns}{condition}", _COMPARISON)
+            counted = _plural(nouns) if len(bound) == 1 else f"combinations of {nouns}"
+            return _Phrase(f"the number of {counted}{condition}", _COMPARISON)
         self._tokens += subject
         term = self._expression(_COMPARISON)
         self._expect("|")

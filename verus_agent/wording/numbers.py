@@ -3,6 +3,7 @@
 import math
 import re
 from datetime import date
+from decimal import ROUND_HALF_UP, Decimal
 
 _CURRENCIES = {
     "€": r"€|euros?|eur",
@@ -21,7 +22,8 @@ def amount(number: float, unit: str | None = None, *, cents: bool = False) -> st
     rate = f" {_PERIODS.get(per, f'per {per}')}" if per else ""
     sign = next((sign for sign, names in _CURRENCIES.items() if re.fullmatch(names, measure, re.IGNORECASE)), None)
     places = 2 if number == 0 else max(2, _SIGNIFICANT_DIGITS - 1 - math.floor(math.log10(abs(number))))
-    rounded = round(number, places)
+    # Halves go up, as on a bill; `round` would go by the binary value.
+    rounded = float(Decimal(str(number)).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)) if number % 1 else number
     digits = f"{abs(rounded):,.{places}f}".rstrip("0").rstrip(".") if number % 1 else f"{abs(int(number)):,}"
     head = ("" if math.isclose(rounded, number, rel_tol=1e-12) else "about ") + ("-" if number < 0 else "")
     if sign:

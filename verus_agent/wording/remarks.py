@@ -21,14 +21,15 @@ def aside(words: Words, plan: Plan, conversation: Conversation) -> tuple[Answer,
         return Answer(text="I have forgotten the facts of your case. What would you like to know?"), {}
     if plan.intent == "social":
         known = phrases(words, conversation.stated)
-        so_far = f" So far you have told me: {' · '.join(known)}." if known else ""
-        return Answer(text=_offer(words) + so_far, replies=words.kb.notes.starters), {}
+        so_far = f"So far you have told me: {' · '.join(known)}." if known else "I know nothing about your case yet."
+        return Answer(text=plan.message or f"{so_far} {_offer(words)}", replies=words.kb.notes.starters), {}
     if plan.intent == "off_topic":
         return Answer(status="unsupported", text=plan.message or f"The rules do not cover that. {_offer(words)}"), {}
     readings = {_reading(words, reading): reading for reading in plan.readings}
     readings.pop("", None)
     text = plan.message or "I did not understand that."
-    if not text.endswith("?"):
+    # A second sentence already says what to do.
+    if not text.endswith("?") and (readings or ". " not in text):
         text += " Did you mean:" if readings else " Could you say it another way?"
     return Answer(status="clarify", text=text, replies=tuple(readings)), readings
 
@@ -78,7 +79,7 @@ def _reading(words: Words, plan: Plan) -> str:
     if plan.supposed:
         parts.append(f"supposing {listed(phrases(words, plan.supposed))}")
     parts += (_question(words, step) for step in plan.steps)
-    return capital("; ".join(filter(None, parts)))
+    return capital("; ".join(filter(None, parts)).replace("?; ", "? And "))
 
 
 def _question(words: Words, step: Step) -> str:

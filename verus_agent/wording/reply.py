@@ -7,7 +7,7 @@ from verus_agent.engine.steps import Outcome
 from verus_agent.logic import Answer, Chart, Reason, Situation, Table
 from verus_agent.logic.terms import split_term
 from verus_agent.wording.cautions import cautions
-from verus_agent.wording.results import ask, result
+from verus_agent.wording.results import ask, counterexample, result
 from verus_agent.wording.tables import cell, chart_table, scenario_table, sweep, table_lines
 from verus_agent.wording.words import Words, capital, listed
 
@@ -39,11 +39,13 @@ def word(words: Words, outcome: Outcome, supposed: Situation | None = None) -> A
     elif outcome.step.over:
         body, shown = _swept(words, outcome, outcome.step.over)
         update["chart" if isinstance(shown, Chart) else "table"] = shown
+    elif claim := _general_claim(outcome):
+        body = counterexample(words, answer, claim)
     else:
         body = result(words, answer)
         if _shows_scenarios(answer):
             update["table"] = scenario_table(words, answer.scenarios)
-    if answer.needs:
+    if answer.needs and not _general_claim(outcome):
         update["replies"] = _replies(words, answer.needs[0])
     # A yes or a no comes first, before what it supposes.
     verdict = next((each for each in ("yes, ", "no, ") if body.startswith(each)), "")
@@ -137,6 +139,13 @@ def _lead_in(words: Words, outcome: Outcome, supposed: Situation | None) -> str:
     if own and not step.options:
         parts.append(f"given {listed(phrases(words, own))}")
     return "".join(f"{part}, " for part in parts)
+
+
+def _general_claim(outcome: Outcome) -> str | None:
+    """The formula of a question about everyone that holds only sometimes."""
+    query = outcome.answer.query
+    is_open = outcome.step.general and outcome.answer.verdict == "depends"
+    return query.formula if is_open and query and query.task == "entail" and not query.want else None
 
 
 def _shows_scenarios(answer: Answer) -> bool:

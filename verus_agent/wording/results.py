@@ -1,6 +1,9 @@
 """The sentence that answers a question: one template for each task and kind of result."""
 
 from verus_agent.logic import Answer, Query, Value
+from verus_agent.logic.terms import terms_in
+from verus_agent.wording.formulas import be
+from verus_agent.wording.numbers import day
 from verus_agent.wording.words import Words, capital, listed, uncapital
 
 MAX_LISTED = 12
@@ -47,6 +50,16 @@ def ask(words: Words, needs: tuple[str, ...]) -> str:
     return f"it depends on {_inputs(words, needs)}. {question}"
 
 
+def counterexample(words: Words, answer: Answer, formula: str) -> str:
+    """Why a claim about everyone is not always so. The person's own facts could not settle it, so none is asked for."""
+    shown = (*terms_in(formula), *answer.needs)[:MAX_LISTED]
+    failing = answer.scenarios[1] if len(answer.scenarios) > 1 else {}
+    facts = words.facts({term: failing[term] for term in shown if term in failing})
+    if facts:
+        return f"not necessarily. Here is a case where it is not so: {'; '.join(facts)}."
+    return f"not necessarily: it depends on {_inputs(words, answer.needs)}." if answer.needs else ask(words, ())
+
+
 def _inputs(words: Words, needs: tuple[str, ...]) -> str:
     return _first_few([words.topic(term) for term in needs[:MAX_NEEDS_NAMED]], len(needs))
 
@@ -62,7 +75,14 @@ def _first_few(named: list[str], total: int, conjunction: str = "and") -> str:
 def _choices(words: Words, answer: Answer, query: Query) -> str:
     verb = "is possible" if query.task in _ABOUT_SOME_CASE else "is certain" if answer.possible else "holds"
     text = f"that {verb} for {_values(words, None, answer.options) or 'none of them'}."
-    return f"{text} For {_values(words, None, answer.possible)}, {ask(words, answer.needs)}" if answer.needs else text
+    if not answer.possible:
+        return text
+    others = _values(words, None, answer.possible)
+    if not answer.options:
+        return f"that is possible for {others}, but {ask(words, answer.needs)}"
+    return (
+        f"{text} For {others}, {ask(words, answer.needs)}" if answer.needs else f"{text} It may also hold for {others}."
+    )
 
 
 def _verdict(words: Words, answer: Answer, query: Query, formula: str) -> str:
@@ -98,7 +118,9 @@ def _term(words: Words, answer: Answer, query: Query, term: str) -> str:
         return f"{words.subject(term)} can be {allowed}."
     if answer.needs == (term,):
         return f"the rules do not fix {words.subject(term)}: it can be {allowed}."
-    so_far = "" if allowed == "any value" else f"{words.subject(term)} can be {allowed}. "
+    # With nothing known, the bounds are only those of the rules.
+    idle = allowed == "any value" or not (answer.options or answer.facts or answer.assumed)
+    so_far = "" if idle and answer.needs else f"{words.subject(term)} can be {allowed}. "
     return so_far + (capital if so_far else str)(ask(words, answer.needs))
 
 
@@ -108,7 +130,7 @@ def _allowed(words: Words, answer: Answer, term: str) -> str:
     pieces = answer.intervals or ((answer.bounds,) if answer.bounds else ())
     if len(pieces) > MAX_LISTED and answer.bounds:
         return f"{words.span(term, answer.bounds)}, with gaps"
-    return listed([words.span(term, piece) for piece in pieces], "or") or "any value"
+    return ", or ".join(words.span(term, piece) for piece in pieces) or "any value"
 
 
 def _members(words: Words, answer: Answer, query: Query, predicate: str) -> str:
@@ -138,7 +160,7 @@ def _optimum(words: Words, answer: Answer, query: Query, term: str) -> str:
         side = "above" if least else "below"
         return f"{words.subject(term)} must stay {side} {words.value(term, edge)}: it can come close, but not reach it."
     reached = words.value(term, optimum, cents=True)
-    text = f"the {best} is {reached}"
+    text = f"the {best} {be(f'the {best}')} {reached}"
     if query.report and words.is_set(query.report):
         members = words.holds_for(query.report, answer.options) if answer.options else None
         text += f", for instance when {members or f'there is no case where {words.label(query.report)}'}"
@@ -148,10 +170,14 @@ def _optimum(words: Words, answer: Answer, query: Query, term: str) -> str:
         text = f"{words.value(query.report, answer.value)} gives the {best}: {reached}"
     elif query.report and answer.value is not None:
         text += f", when {words.statement(query.report, answer.value)}"
-    assumed = words.facts({key: value for key, value in answer.relies_on.items() if key not in (term, query.report)})
+    relied = {key: value for key, value in answer.relies_on.items() if key not in (term, query.report)}
+    assumed = words.facts(relied)
     if len(assumed) > MAX_LISTED:
         assumed = [*assumed[:MAX_LISTED], "more"]
-    return f"{text}. That assumes: {'; '.join(assumed)}." if assumed else f"{text}."
+    # Other numbers near these usually do as well.
+    sampled = any(type(value) in (int, float) or day(str(value)) for value in relied.values())
+    opening = "That assumes, for example" if sampled else "That assumes"
+    return f"{text}. {opening}: {'; '.join(assumed)}." if assumed else f"{text}."
 
 
 def _relevance(words: Words, answer: Answer, query: Query) -> str:
@@ -174,7 +200,8 @@ def _changes(words: Words, answer: Answer, want: str) -> str:
     goal = "these facts fit the rules" if want == "true" else words.formula(want)
     ways = [listed(words.facts(change)) for change in answer.scenarios if change]
     if ways:
-        return f"the smallest change: {'; or '.join(ways)}. Then it is possible that {goal}."
+        possible = "it is possible that " if answer.verdict == "no" and answer.needs else ""
+        return f"the smallest change: {'; or '.join(ways)}. Then {possible}{goal}."
     if answer.verdict == "yes":
         return f"nothing has to change: it is already so that {goal}."
     if answer.verdict == "depends" or answer.scenarios:

@@ -1,10 +1,11 @@
 """Scenarios, comparisons and sweeps as tables and charts."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from verus_agent.logic import Answer, Chart, Facts, Table, Value
-from verus_agent.wording.numbers import amount
-from verus_agent.wording.words import Words, capital
+from verus_agent.wording.numbers import amount, day
+from verus_agent.wording.words import Words, capital, listed, through
 
 MAX_ROWS = 60
 MAX_TABULATED_NUMBERS = 8
@@ -30,39 +31,38 @@ def cell(words: Words, answer: Answer) -> str:
     if answer.value is not None:
         return words.value(term, answer.value, cents=True)
     if answer.options and (answer.bounds is None or len(answer.options) <= 2):
-        return ", ".join(words.value(term, option) for option in answer.options)
+        every = words.is_set(term) if term else True
+        return listed([words.value(term, option) for option in answer.options], "and" if every else "or")
     return words.span(term, answer.bounds) if answer.bounds else answer.verdict or "none"
 
 
 def sweep(words: Words, over: str, goal: str, rows: Sequence[tuple[Value, Answer]]) -> Table | Chart:
-    """A chart when a number is fixed for many values of a number; otherwise a table that joins equal runs."""
-    numeric = len(rows) > MAX_TABULATED_NUMBERS and not any(isinstance(value, str) for value, _ in rows)
-    points = tuple((value, answer.value) for value, answer in rows)
-    if numeric and any(type(result) in (int, float) for _, result in points):
+    """A chart when a number is fixed for most values of a number; otherwise a table that joins equal runs."""
+    ordered = len(rows) > MAX_TABULATED_NUMBERS and all(not isinstance(value, str) or day(value) for value, _ in rows)
+    possible = [answer for _, answer in rows if answer.status == "answered"]
+    plotted = 2 * sum(type(answer.value) in (int, float) for answer in possible) > len(possible)
+    if ordered and plotted and not isinstance(rows[0][0], str):
+        points = tuple((value, answer.value) for value, answer in rows)
         return Chart(x_label=_axis(words, over), y_label=_axis(words, goal), points=points)
-    runs: list[tuple[list[Value], str]] = []
-    for value, answer in rows:
-        text = cell(words, answer)
-        if numeric and runs and runs[-1][1] == text:
-            runs[-1][0].append(value)
-        else:
-            runs.append(([value], text))
-    return Table(
-        columns=(capital(words.label(over)), capital(words.label(goal))),
-        rows=tuple(
-            (" to ".join(dict.fromkeys(words.value(over, end) for end in (values[0], values[-1]))), text)
-            for values, text in runs
-        ),
-    )
+    cells = [(words.value(over, value), cell(words, answer)) for value, answer in rows]
+    columns = (capital(words.label(over)), capital(words.label(goal)))
+    return Table(columns=columns, rows=_joined(cells) if ordered else tuple(cells))
 
 
 def chart_table(chart: Chart) -> Table:
     """A chart's points, for where it cannot be drawn."""
 
     def shown(value: Value | None) -> str:
-        return amount(value).removeprefix("about ") if isinstance(value, int | float) else value or ""
+        return amount(value).removeprefix("about ") if isinstance(value, int | float) else value or "–"
 
-    return Table(columns=(chart.x_label, chart.y_label), rows=tuple((shown(x), shown(y)) for x, y in chart.points))
+    cells = [(shown(x), shown(y)) for x, y in chart.points]
+    return Table(columns=(chart.x_label, chart.y_label), rows=_joined(cells))
+
+
+def _joined(cells: Sequence[tuple[str, str]]) -> tuple[tuple[str, str], ...]:
+    """One row for each run of values with the same result."""
+    runs = (([value for value, _ in run], result) for result, run in groupby(cells, key=lambda pair: pair[1]))
+    return tuple((through(values[0], values[-1]), result) for values, result in runs)
 
 
 def table_lines(table: Table) -> list[str]:

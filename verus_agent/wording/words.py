@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from verus_agent.logic import Bounds, Facts, KnowledgeBase, Passage, Symbol, Value
 from verus_agent.logic.terms import NAME, spell_term, split_term, symbols_in
-from verus_agent.wording.formulas import Verbalizer
+from verus_agent.wording.formulas import Verbalizer, be
 from verus_agent.wording.numbers import amount, day
 
 MAX_BRIEF_WORDS = 3
@@ -17,6 +17,16 @@ _AUXILIARY = re.compile(r"\b(is|are|was|were|can|may|must|will|should|does|do)\b
 
 def listed(items: Sequence[str], conjunction: str = "and") -> str:
     return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
+
+
+def through(first: str, last: str) -> str:
+    """`2 to 5 kilograms`: words that both end in are said once."""
+    if first == last:
+        return first
+    kept, other = first.split(), last.split()
+    while len(kept) > 1 and len(other) > 1 and kept[-1] == other.pop():
+        kept.pop()
+    return f"{' '.join(kept)} to {last}"
 
 
 def capital(text: str) -> str:
@@ -150,13 +160,15 @@ class Words:
         """As a clause: `the size is 3 cm`."""
         if isinstance(value, bool):
             return self.formula(term if value else f"~({term})")
-        return f"{self.subject(term)} is {self._beside_label(term, value, cents=cents)}"
+        subject = self.subject(term)
+        return f"{subject} {be(subject)} {self._beside_label(term, value, cents=cents)}"
 
     def span(self, term: str | None, bounds: Bounds) -> str:
         """An interval: `from 2 to 5`, `more than 2 and at most 5`."""
-        low, high = (None if end is None else self.value(term, end) for end in (bounds.min, bounds.max))
+        cents = any(isinstance(end, float) and end % 1 for end in (bounds.min, bounds.max))
+        low, high = (None if end is None else self.value(term, end, cents=cents) for end in (bounds.min, bounds.max))
         if low and high and not (bounds.min_open or bounds.max_open):
-            return low if bounds.min == bounds.max else f"from {low} to {high}"
+            return low if bounds.min == bounds.max else f"from {through(low, high)}"
         dated = isinstance(bounds.min if low else bounds.max, str)
         above = ("on or after", "after") if dated else ("at least", "more than")
         below = ("on or before", "before") if dated else ("at most", "less than")
@@ -174,7 +186,9 @@ class Words:
             return _fill(written, symbol, [self.element(argument) for argument in arguments])
         if self.is_statement(term):
             return f"Is it true that {self.label(term)}?"
-        return f"What is {self.subject(term)}{f', in {symbol.unit}' if symbol and symbol.unit else ''}?"
+        subject = self.subject(term)
+        unit = f", in {symbol.unit}" if symbol and symbol.unit and symbol.unit not in subject.split() else ""
+        return f"What {be(subject)} {subject}{unit}?"
 
     def place(self, passage: Passage | None) -> str | None:
         """Where a passage stands: `§4, table`."""
