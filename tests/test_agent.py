@@ -282,7 +282,7 @@ def test_a_comparison_that_is_cut_short_says_so(chat):
     [
         (step("satisfy", term="brings"), "It is possible that the passenger brings Suitcase and Bicycle"),
         (
-            step("entail", choices={"Sea": "rough()", "Infant": "age() < 0"}),
+            step("propagate", choices={"Sea": "rough()", "Infant": "age() < 0"}),
             "That is possible for Sea, but it depends",
         ),
         (

@@ -78,6 +78,13 @@ def test_a_case_says_when_the_solver_ran_out_of_time(monkeypatch):
         assert verus.chat(verus.engine.load(CUBES), keep=False).case().timed_out
 
 
+def test_one_version_cannot_be_deleted(verus, ferry_file):
+    verus.build(ferry_file, "ferry")
+    with pytest.raises(InputError, match="One version"):
+        verus.delete("ferry@1")
+    assert verus.kb("ferry@1").version == 1
+
+
 def test_prose_waits_for_a_model(verus):
     upload = Upload("rules.md", b"Dogs travel free.")
     with pytest.raises(NoModelError, match="Ollama"):

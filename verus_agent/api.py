@@ -255,6 +255,8 @@ class Verus:
 
     def delete(self, name: str) -> None:
         """Delete every version of one of the owner's KBs, and an upload that waits under that name."""
+        if "@" in name:
+            raise InputError("One version cannot be deleted. Leave out the @ and its number to delete them all.")
         stored = self._newest(name) is not None
         if not stored and name in self.waiting():
             self.store.drop_upload(self.owner, name)

@@ -28,6 +28,7 @@ TEXTS = {
     code("type Thing ann : () -> Thing red : Thing -> Bool", "red(ann). ?t in Thing: ~red(t)."): None,
     code(NUMBERS, "x() = #{p in P: p in {A, B}}."): 2,
     code(NUMBERS, "h() = 2. x() = sum{{3 × h() / h() | p in P}} − 1."): 5,
+    code("type N\n x : () -> Int", "x() = sum{{n | n in N}}.", "N := {1..3}."): 6,
     "vocabulary W { p : () -> Bool }": None,
 }
 

@@ -49,6 +49,7 @@ def refusal(engine, text):
         ("~x() = 3", "`x() ~= 3`"),
         ("x() + 1", "a formula is needed"),
         ("d() > 2024", "compared with a date"),
+        ("d() = d() * 2", "cannot be multiplied"),
         ("p() | x() < d()", "compared with a date"),
         ("if p() then q()", "`else`"),
         ("p() => q() => p()", "bracket"),

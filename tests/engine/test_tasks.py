@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.engine.writing import Asker, cited
 from verus_agent.logic import Bounds
+from verus_agent.logic.answer import UNNAMED
 
 POLICY = (
     """type Car := {Sedan, Truck}
@@ -327,3 +328,53 @@ def test_a_derived_value_outside_its_type_is_a_conflict(engine):
     ask = Asker(engine, "type Floor := {1..3} floor : () -> Floor  n : () -> Int", "floor() = n() + 1.")
     assert ask.value("floor()", {"n()": 2}) == 3
     assert ask("propagate", {"n()": 3}, term="floor()").status == "conflict"
+
+
+PLANS = {"basic": "plan() = Basic", "plus": "plan() = Plus"}
+
+
+@pytest.mark.parametrize(
+    ("task", "goal", "labels"),
+    [
+        ("satisfy", {"formula": "fee() > 15"}, ("plus",)),
+        ("entail", {"formula": "fee() < 25"}, ("basic",)),
+        ("optimize", {"term": "fee()", "direction": "min"}, ("basic",)),
+    ],
+)
+def test_choices_are_held_against_the_goal(engine, task, goal, labels):
+    symbols = "type Plan := {Basic, Plus} plan : () -> Plan  fee : () -> Int  late : () -> Bool"
+    ask = Asker(engine, symbols, "fee() = if plan() = Basic then 10 else if late() then 30 else 20.")
+    assert ask(task, choices=PLANS, **goal).options == labels
+    assert ask("range", choices=PLANS, term="fee()").status == "clarify"
+
+
+def test_the_range_over_an_open_type_is_not_passed_off_as_complete(engine):
+    ask = Asker(engine, "type Thing  owner : Thing -> Thing  ann : () -> Thing  bob : () -> Thing")
+    assert ask("range", term="owner(ann)").warnings == (UNNAMED,)
+    assert ask("range", term="owner(ann)", assume=["owner(ann) = ann | owner(ann) = bob"]).warnings == ()
+
+
+@pytest.mark.parametrize(
+    ("facts", "term"), [({}, "pay(Ann)"), ({"pay(Ann)": 3}, "pay(Bob)"), ({"boss()": "Ann"}, "pay(boss())")]
+)
+def test_an_argument_outside_its_type_is_refused(engine, facts, term):
+    ask = Asker(engine, "type P := {Ann, Bob} type Staff := {Bob} <: P  pay : Staff -> Int  boss : () -> P")
+    answer = ask("propagate", facts, term=term)
+    assert (answer.status, "outside its type" in answer.text) == ("clarify", True)
+
+
+@pytest.mark.parametrize(("name", "cause"), [("Attic", "twice"), ("Guest", "twice"), ("O'Neil", "quote")])
+def test_a_further_element_with_an_unfit_name_is_refused_with_the_cause(engine, name, cause):
+    symbols = "type Guest := {Ann}\n type Room := {Attic}\n room : Guest -> Room"
+    answer = Asker(engine, symbols, "!g in Guest: room(g) = Attic.")("expand", elements={"Guest": [name]})
+    assert (answer.status, cause in answer.text) == ("clarify", True)
+
+
+def test_the_condition_of_a_one_way_rule_is_asked_before_the_goal_itself(engine):
+    ask = Asker(engine, "member, gift, other : () -> Bool", "member() => gift().")
+    assert ask("propagate", formula="gift()").needs == ("member()", "gift()")
+
+
+def test_what_is_reported_at_an_irrational_optimum_has_a_value(engine):
+    ask = Asker(engine, "x, y : () -> Real", "x() * x() + y() * y() =< 1.")
+    assert ask("optimize", term="x() + y()", direction="max", report="x()").value == pytest.approx(0.5**0.5)

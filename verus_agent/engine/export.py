@@ -19,6 +19,7 @@ from verus_agent.engine.language.tokens import (
     spell_out_memberships,
     tokenize,
 )
+from verus_agent.engine.language.vocabulary import NUMERIC
 from verus_agent.engine.limits import ANALYSIS_SECONDS
 from verus_agent.engine.solving.clock import Clock
 from verus_agent.engine.solving.solver import Solver
@@ -98,9 +99,12 @@ class _Exporter:
                 notes = []
 
     def _close_types(self, declarations: Sequence[Token]) -> None:
-        for keyword, token in pairwise(declarations):
-            sort = self.vocabulary.sorts.get(token.text)
-            if keyword.text == "type" and sort and sort.open:
+        for (keyword, token), following in zip(pairwise(declarations), [*declarations[2:], END], strict=False):
+            sort = self.vocabulary.sorts.get(token.text) if keyword.text == "type" else None
+            if sort and sort.root in NUMERIC and following.text not in (":=", "<:"):
+                # Stock cannot tell from a structure that the elements are numbers.
+                self.edits[token] = f"{self._now(token)} <: {sort.root}"
+            elif sort and sort.open:
                 name = self._now(token)
                 named = [self._fresh(f"{name}_{number + 1}") for number in range(len(self.vocabulary.named(sort.name)))]
                 elements = ", ".join([*named, self._fresh(f"unknown_{name}")])

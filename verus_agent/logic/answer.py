@@ -8,6 +8,10 @@ from verus_agent.logic.record import Facts, Record, Value
 Status = Literal["answered", "clarify", "conflict", "unsupported", "timeout"]
 Verdict = Literal["yes", "no", "depends"]
 
+# Warnings that qualify a range, and so change its wording.
+MANY_GAPS = "Not every value between these bounds is possible."
+UNNAMED = "It can be something that has no name here."
+
 
 class Bounds(Record):
     """An interval of numbers or dates. None is unbounded; an open end is never reached."""

@@ -39,7 +39,7 @@ def be(subject: str) -> str:
     return "are" if re.fullmatch(r"the [a-z -]*[^\Wsuia]s", head) else "is"
 
 
-def _plural(noun: str) -> str:
+def plural(noun: str) -> str:
     if noun.endswith("person"):
         return noun.removesuffix("person") + "people"
     if re.search(r"(?:ss|x|ch|sh)$", noun):
@@ -218,7 +218,7 @@ class Verbalizer:
         for _ in range(1 + doubled):
             self._expect("}")
         if subject is None:
-            counted = _plural(nouns) if len(bound) == 1 else f"combinations of {nouns}"
+            counted = plural(nouns) if len(bound) == 1 else f"combinations of {nouns}"
             return _Phrase(f"the number of {counted}{condition}", _COMPARISON)
         self._tokens += subject
         term = self._expression(_COMPARISON)

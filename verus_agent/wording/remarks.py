@@ -91,6 +91,8 @@ def _question(words: Words, step: Step) -> str:
     if query.task == "optimize":
         best = f"the {'highest' if query.direction == 'max' else 'lowest'} {words.label(goal)}"
         return given + (f"which {words.label(query.report)} gives {best}?" if query.report else f"what is {best}?")
+    if step.factor:
+        return f"{given}can {words.topic(step.factor)} change {words.topic(goal)}?"
     if query.task == "relevance":
         return f"{given}what decides {words.topic(goal)}?"
     if query.want:

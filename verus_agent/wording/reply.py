@@ -39,13 +39,15 @@ def word(words: Words, outcome: Outcome, supposed: Situation | None = None) -> A
     elif outcome.step.over:
         body, shown = _swept(words, outcome, outcome.step.over)
         update["chart" if isinstance(shown, Chart) else "table"] = shown
+    elif outcome.step.factor:
+        body = _influence(words, outcome, outcome.step.factor)
     elif claim := _general_claim(outcome):
         body = counterexample(words, answer, claim)
     else:
         body = result(words, answer)
         if _shows_scenarios(answer):
             update["table"] = scenario_table(words, answer.scenarios)
-    if answer.needs and not _general_claim(outcome):
+    if answer.needs and not (_general_claim(outcome) or outcome.step.quotes_rules):
         update["replies"] = _replies(words, answer.needs[0])
     # A yes or a no comes first, before what it supposes.
     verdict = next((each for each in ("yes, ", "no, ") if body.startswith(each)), "")
@@ -101,7 +103,7 @@ def lead(answer: Answer) -> str:
 
 def shown_reasons(answer: Answer) -> tuple[Reason, ...]:
     """The reasons worth showing at once: all that were asked for, and a short chain behind a yes or a no."""
-    asked = answer.task == "explain" or answer.status == "conflict"
+    asked = answer.task in ("explain", "relevance") or answer.status == "conflict"
     short = answer.verdict in ("yes", "no") and len(answer.reasons) <= MAX_UNASKED_REASONS
     return answer.reasons if asked or short else ()
 
@@ -163,6 +165,17 @@ def _choice(outcome: Outcome) -> str:
     if len(named) == 1:
         return f"the answer is {named[0].rstrip('.')}."
     return f"several options fit: {'; '.join(named).rstrip('.')}." if named else "none of the options fits the rules."
+
+
+def _influence(words: Words, outcome: Outcome, factor: str) -> str:
+    query = outcome.step.query
+    goal = query.formula or query.term
+    about, cause = words.topic(goal) if goal else "the outcome", words.topic(factor)
+    if outcome.answer.verdict == "yes":
+        return f"yes, {cause} can change {about}."
+    if outcome.in_general:
+        return f"no, in your case {cause} cannot change {about}, though in other cases it can."
+    return f"no, {cause} cannot change {about}."
 
 
 def _swept(words: Words, outcome: Outcome, over: str) -> tuple[str, Table | Chart]:

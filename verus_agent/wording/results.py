@@ -1,6 +1,7 @@
 """The sentence that answers a question: one template for each task and kind of result."""
 
 from verus_agent.logic import Answer, Query, Value
+from verus_agent.logic.answer import MANY_GAPS, UNNAMED
 from verus_agent.logic.terms import terms_in
 from verus_agent.wording.formulas import be
 from verus_agent.wording.numbers import day
@@ -19,7 +20,7 @@ def result(words: Words, answer: Answer) -> str:
     query = words.kb.bracketed(answer.query)
     if query.want:
         return _changes(words, answer, query.want)
-    if query.choices:
+    if query.choices and query.task != "optimize":
         return _choices(words, answer, query)
     if query.task == "relevance":
         return _relevance(words, answer, query)
@@ -73,7 +74,8 @@ def _first_few(named: list[str], total: int, conjunction: str = "and") -> str:
 
 
 def _choices(words: Words, answer: Answer, query: Query) -> str:
-    verb = "is possible" if query.task in _ABOUT_SOME_CASE else "is certain" if answer.possible else "holds"
+    unsure = answer.possible or query.task == "entail"
+    verb = "is possible" if query.task in _ABOUT_SOME_CASE else "is certain" if unsure else "holds"
     text = f"that {verb} for {_values(words, None, answer.options) or 'none of them'}."
     if not answer.possible:
         return text
@@ -128,8 +130,10 @@ def _allowed(words: Words, answer: Answer, term: str) -> str:
     if answer.options and (answer.bounds is None or len(answer.options) <= MAX_NEEDS_NAMED):
         return _values(words, term, answer.options, "or")
     pieces = answer.intervals or ((answer.bounds,) if answer.bounds else ())
-    if len(pieces) > MAX_LISTED and answer.bounds:
-        return f"{words.span(term, answer.bounds)}, with gaps"
+    if (len(pieces) > MAX_LISTED or MANY_GAPS in answer.warnings) and answer.bounds:
+        return f"{words.span(term, answer.bounds).replace('any value', 'many values')}, with gaps"
+    if not pieces and UNNAMED in answer.warnings:
+        return "none of those that have a name"
     return ", or ".join(words.span(term, piece) for piece in pieces) or "any value"
 
 
@@ -152,7 +156,7 @@ def _optimum(words: Words, answer: Answer, query: Query, term: str) -> str:
     symbol = words.symbol(term)
     ends = ("latest", "earliest") if symbol and symbol.result == "Date" else ("highest", "lowest")
     best = f"{ends[least]} {words.label(term)}"
-    optimum = answer.optimum if query.report else answer.value
+    optimum = answer.optimum if query.report or query.choices else answer.value
     if optimum is None:
         edge = (answer.bounds.min if least else answer.bounds.max) if answer.bounds else None
         if edge is None:
@@ -161,7 +165,9 @@ def _optimum(words: Words, answer: Answer, query: Query, term: str) -> str:
         return f"{words.subject(term)} must stay {side} {words.value(term, edge)}: it can come close, but not reach it."
     reached = words.value(term, optimum, cents=True)
     text = f"the {best} {be(f'the {best}')} {reached}"
-    if query.report and words.is_set(query.report):
+    if query.choices:
+        text += f", which is possible for {_values(words, None, answer.options) or 'none of them'}"
+    elif query.report and words.is_set(query.report):
         members = words.holds_for(query.report, answer.options) if answer.options else None
         text += f", for instance when {members or f'there is no case where {words.label(query.report)}'}"
     elif query.report and len(answer.options) > 1:
@@ -183,6 +189,8 @@ def _optimum(words: Words, answer: Answer, query: Query, term: str) -> str:
 def _relevance(words: Words, answer: Answer, query: Query) -> str:
     goal = query.formula or query.term
     about = words.topic(goal) if goal else "the outcome"
+    if answer.reasons:
+        return f"here are the rules that decide {about}."
     if not answer.needs:
         return f"nothing more is needed: no unknown input can change {about}."
     return f"to settle {about}, I need to know {_inputs(words, answer.needs)}. {words.question(answer.needs[0])}"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from verus_agent.logic import Bounds, Facts, KnowledgeBase, Passage, Symbol, Value
 from verus_agent.logic.terms import NAME, spell_term, split_term, symbols_in
-from verus_agent.wording.formulas import Verbalizer, be
+from verus_agent.wording.formulas import Verbalizer, be, plural
 from verus_agent.wording.numbers import amount, day
 
 MAX_BRIEF_WORDS = 3
@@ -112,7 +112,8 @@ class Words:
             return "yes" if value else "no"
         if isinstance(value, str):
             return self.element(value)
-        symbol = self.symbol(term) if term else None
+        nested = re.fullmatch(rf"({NAME})\((?:[^()]|\([^()]*\))*\)", term or "")
+        symbol = self.symbol(nested[1] if nested else term) if term else None
         return amount(value, symbol.unit if symbol else None, cents=cents)
 
     def fact(self, term: str, value: Value) -> str:
@@ -146,6 +147,8 @@ class Words:
         if len(members) > 1 and clause.startswith(f"{names} "):
             verb, space, rest = clause.removeprefix(f"{names} ").partition(" ")
             verb = _PLURALS.get(verb) or re.sub(r"(?<=sh|ch|ss)es$|(?<!s)s$", "", re.sub(r"ies$", "y", verb))
+            if verb in ("are", "were") and (noun := re.fullmatch(r"an? (\w+(?: \w+)?)", rest)):
+                rest = plural(noun[1])
             return f"{names} {verb}{space}{rest}"
         return clause
 

@@ -71,7 +71,7 @@ class Declarations:
         """Declare the further elements of open types as constants; give them type by type."""
         groups = []
         for sort, names in self.further.items():
-            if not self._sort(sort).open:
+            if sort in self.failed or not self._sort(sort).open:
                 continue
             for name in names:
                 if not re.fullmatch(NAME, name) or name in KEYWORDS:
@@ -81,9 +81,9 @@ class Declarations:
             groups.append([self.vocabulary.symbols[name] for name in dict.fromkeys(names)])
         return groups
 
-    def _claim(self, name: str) -> None:
+    def _claim(self, name: str, beside: str | None = None) -> None:
         vocabulary = self.vocabulary
-        if name in vocabulary.sorts or name in vocabulary.symbols or name in vocabulary.elements:
+        if name == beside or name in vocabulary.sorts or name in vocabulary.symbols or name in vocabulary.elements:
             raise SourceError(f"`{name}` is declared twice: every type, symbol and element needs a name of its own")
 
     def _sort(self, name: str) -> Sort:
@@ -108,11 +108,12 @@ class Declarations:
             sort = self._extended(sort, self.further[name])
         if len(sort.values or ()) > MAX_ELEMENTS:
             raise SourceError(f"{name} has more elements than the limit of {MAX_ELEMENTS:,}", kind="limit")
+        named = map(str, sort.values or ()) if sort.root not in NUMERIC else ()
+        new = [element for element in named if self.vocabulary.elements.get(element) != sort.root]
+        for element in new:
+            self._claim(element, beside=name)
         self.vocabulary.sorts[name] = sort
-        for element in map(str, sort.values or ()) if sort.root not in NUMERIC else ():
-            if self.vocabulary.elements.get(element) != sort.root:
-                self._claim(element)
-                self.vocabulary.elements[element] = sort.root
+        self.vocabulary.elements |= dict.fromkeys(new, sort.root)
 
     def _listed_elsewhere(self, name: str) -> Cursor | None:
         """The elements that a structure gives to a type."""

@@ -149,6 +149,8 @@ class Grounder:
     def _arithmetic(self, tree: Tree) -> Node:
         result, *operands = self._nodes(tree.sub_exprs)
         is_real = self._library.root(tree) == "Real"
+        if _kind(tree) == "AMultDiv" and "Date" in map(self._library.root, tree.sub_exprs):
+            raise SourceError("a date cannot be multiplied or divided: subtract another date first", kind="type")
         for sign, operand in zip(tree.operator, operands, strict=True):
             if sign == "%" and is_real:
                 raise SourceError("`%` is the remainder of whole numbers: write ten percent as `0.10`", kind="type")

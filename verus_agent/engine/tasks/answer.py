@@ -3,7 +3,7 @@
 import re
 
 from verus_agent.engine.compiled import Compiled
-from verus_agent.engine.formula import Atom, leaves, symbol_of
+from verus_agent.engine.formula import leaves, symbol_of
 from verus_agent.engine.language.tokens import SourceError
 from verus_agent.engine.limits import EXTRA_SECONDS
 from verus_agent.engine.solving.clock import Clock, UndecidedError
@@ -11,7 +11,7 @@ from verus_agent.engine.tasks.case import Case
 from verus_agent.engine.tasks.changes import changes
 from verus_agent.engine.tasks.explanation import reasons
 from verus_agent.engine.tasks.reasoning import TASKS, choices
-from verus_agent.engine.tasks.undefined import hazards
+from verus_agent.engine.tasks.undefined import CAUSES, hazards
 from verus_agent.logic import Answer, Query
 
 UNDECIDED = "The solver could not decide this within {seconds:g} seconds."
@@ -29,7 +29,8 @@ def answer(compiled: Compiled, query: Query, seconds: float) -> Answer:
         found = _run(case)
     except UndecidedError:
         return Answer(status="timeout", text=UNDECIDED.format(seconds=seconds))
-    _warn_of_undefined_terms(case)
+    if cause := found.status == "answered" and _check_undefined_terms(case):
+        return Answer(status="clarify", text=cause)
     facts = {given.text: given.shown for given in case.givens if given.term is not None}
     return found.model_copy(
         update={"facts": facts, "unit": _unit(case), "warnings": tuple(dict.fromkeys(case.warnings))}
@@ -45,12 +46,17 @@ def _run(case: Case) -> Answer:
     return choices(case) if case.choices else TASKS[case.query.task](case)
 
 
-def _warn_of_undefined_terms(case: Case) -> None:
+def _check_undefined_terms(case: Case) -> str | None:
+    """Warn of each term that can lack a value. One whose argument is never of its type is a cause for refusal."""
     for text, phrase in case.phrases.items():
-        for cause, condition in () if isinstance(phrase.node, Atom) else hazards(phrase.node):
+        for cause, condition in () if case.name(phrase.node) else hazards(phrase.node):
             with case.clock.at_most(EXTRA_SECONDS):
-                if case.focus(condition).solver.possible(condition):
+                solver = case.focus(condition).solver
+                if solver.possible(condition):
+                    if cause == CAUSES["argument"] and solver.entails(condition):
+                        return f"In `{text}`, an argument is outside its type."
                     case.warnings.append(f"In `{text}`, {cause}.")
+    return None
 
 
 def _unit(case: Case) -> str | None:

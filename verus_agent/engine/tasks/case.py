@@ -106,6 +106,8 @@ class Case:
             raise SourceError("range needs a `term`")
         if task == "entail" and not (goal or self.choices):
             raise SourceError("entail needs a `formula`")
+        if self.choices and task != "optimize" and (self.members is not None or (goal and goal.root != "Bool")):
+            raise SourceError(f"with `choices`, {task} takes a `formula` or no goal, not a term")
         if task in ("entail", "satisfy") and goal and goal.root != "Bool":
             raise SourceError(f"{task} needs a `formula`, not a term")
 

@@ -47,6 +47,10 @@ def needs(focus: Focus, goals: Sequence[Node]) -> tuple[str, ...]:
             # Quantifiers tie all things together, so keep what is seen to decide, or is about the things asked.
             about = [term for term in order if _is_about(term, goals)]
             order = [term for term in order if scores.get(term) or (term in about and term.sort != "Bool")] or about
+        elif order == list(goals) and order[0].sort == "Bool":
+            # The goal is itself an input, so only one-way rules can settle it: their conditions are asked first.
+            beyond = _nearby(focus, goals, through=order)[:MAX_RANKED]
+            order[:0] = [term for term in beyond if term not in order and _settling(focus, goals, term, [])]
     return tuple(map(focus.case.name, order)) or _last_resort(focus, goals)
 
 
@@ -87,12 +91,12 @@ def _differences(pair: Solver, same: dict[Leaf, Node]) -> dict[Leaf, list[Node]]
     return found | {term: [] for term in together}
 
 
-def _nearby(focus: Focus, goals: Sequence[Node]) -> list[Leaf]:
+def _nearby(focus: Focus, goals: Sequence[Node], through: Sequence[Leaf] = ()) -> list[Leaf]:
     """The unknown inputs that the goals reach through what is left of the rules, without passing another input."""
     links = [constraint.keys for constraint in focus.constraints]
     if len(links) <= MAX_STUDIED:
         links = [focus.case.theory.keys(formula) for formula in focus.propagated[1]]
-    stops = {term.key for term in focus.inputs if isinstance(term, Atom)}
+    stops = {term.key for term in focus.inputs if isinstance(term, Atom) and term not in through}
     reached = {leaf.key for leaf in leaves(*goals)}
     frontier = reached - stops
     while frontier:

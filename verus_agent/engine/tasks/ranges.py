@@ -12,24 +12,30 @@ from verus_agent.engine.language.vocabulary import show
 from verus_agent.engine.solving.clock import UndecidedError
 from verus_agent.engine.solving.encoder import Encoder
 from verus_agent.engine.solving.incremental import add, milliseconds
-from verus_agent.engine.solving.optimum import Limit, limit
+from verus_agent.engine.solving.optimum import PRECISION, Limit, limit
 from verus_agent.engine.solving.simplify import without_quotients
 from verus_agent.engine.solving.solver import Solver
 from verus_agent.engine.tasks.case import Focus
 from verus_agent.logic import Answer, Bounds
+from verus_agent.logic.answer import MANY_GAPS
 
 MAX_OPTIONS = 50
 """More numbers than this are given as intervals alone."""
 MAX_PIECES = 20
 MAX_TRIED = 500
 """Whole numbers are tried one by one, up to this many, where nothing else shows whether there is a gap."""
-MANY_GAPS = "Not every value between these bounds is possible."
 MAYBE_GAPS = "The bounds are exact, but some values between them may not be possible."
 
 
 class Piece(NamedTuple):
     low: Limit
     high: Limit
+
+    @property
+    def is_point(self) -> bool:
+        """Whether the ends are as near as the search gets to one irrational number."""
+        low, high = self.low.value, self.high.value
+        return low is not None and high is not None and high - low < 4 * PRECISION * max(1, high, -high)
 
     def holds(self, term: Node) -> Node:
         ends = [(self.low, ">=", ">"), (self.high, "=<", "<")]

@@ -17,6 +17,7 @@ from verus_agent.engine.tasks.ranges import MAX_OPTIONS, hull, number_range, val
 from verus_agent.engine.tasks.scenarios import different_models, fixed_values, natural_model, scenario
 from verus_agent.engine.tasks.spelling import spell_exactly
 from verus_agent.logic import Answer, Facts, Reason, Task, Value
+from verus_agent.logic.answer import UNNAMED
 
 DEFAULT_SCENARIOS = 3
 MAX_OUTCOMES = 8
@@ -53,7 +54,7 @@ def optimize(case: Case) -> Answer:
     """A scenario in which the term is least or greatest; its bounds if there is none."""
     term, root, *_ = _goal(case)
     reported = [case.report.node] if case.report else list((case.reported_members or {}).values())
-    focus = case.focus(term, *reported)
+    focus = case.focus(term, *reported, *(choice.node for choice in case.choices.values()))
     solver = focus.solver_about(term)
     best = limit(solver, term, case.query.direction or "min")
     if best.value is None or not best.reached:
@@ -67,14 +68,18 @@ def optimize(case: Case) -> Answer:
         scenarios=(scenario(focus, model),),
         relies_on=scenario(focus, model, relied_on(focus, model, at_best, [term, *reported])),
     )
+    if case.choices:
+        labels = [label for label, choice in case.choices.items() if focus.solver.possible(choice.node, at_best)]
+        return _with(found, **_options(labels))
     if case.reported_members is not None:
         return _with(found, **_options(_chosen(focus, case.reported_members, model, at_best)))
     if case.report is None:
         return found
     if (tied := values(focus.solver, case.report.node, at_best, at_most=MAX_OPTIONS)) is None:
-        return _with(
-            found, value=None, bounds=hull(focus.solver.given(at_best), case.report.node).bounds(case.report.root)
-        )
+        piece = hull(focus.solver.given(at_best), case.report.node)
+        if not piece.is_point:
+            return _with(found, value=None, bounds=piece.bounds(case.report.root))
+        tied = [model[case.report.node]]
     return _with(found, **_options([show(value, case.report.root) for value in tied]))
 
 
@@ -134,9 +139,21 @@ def relevance(case: Case) -> Answer:
 
 
 def choices(case: Case) -> Answer:
-    """The labels whose formula is possible, for a task about some scenario; else those whose formula is entailed."""
+    """The labels whose formula is possible, for a task about some scenario; else those whose formula is entailed.
+
+    With a goal as well, each formula is supposed in turn, and the labels are those under which the goal passes.
+    """
+    if case.query.task == "optimize":
+        return optimize(case)
     certain = case.query.task not in ("satisfy", "expand", "range")
-    return _members(case, {label: phrase.node for label, phrase in case.choices.items()}, certain=certain)
+    formulas = {label: phrase.node for label, phrase in case.choices.items()}
+    if case.goal is None:
+        return _members(case, formulas, certain=certain)
+    goal = case.goal.node
+    solver = case.focus(goal, *formulas.values()).solver
+    possible = [label for label, formula in formulas.items() if solver.possible(formula, goal)]
+    passing = [label for label in possible if not certain or solver.entails(goal, formulas[label])]
+    return Answer(**_options(passing), possible=tuple(label for label in possible if label not in passing))
 
 
 TASKS: dict[Task, Callable[[Case], Answer]] = {
@@ -202,6 +219,9 @@ def _settle(case: Case, goal: Phrase, why: Explain) -> Answer:
 def _spread(focus: Focus, term: Node, root: str) -> Answer:
     if root in NUMERIC:
         return number_range(focus, term, root)
+    if focus.case.vocabulary.sorts[root].open:
+        others = (name for name in focus.case.vocabulary.named(root) if name != term)
+        focus.case.warnings += [UNNAMED] if focus.judge.possible(*(differ(term, name) for name in others)) else []
     return Answer(options=tuple(show(value, root) for value in values(focus.judge, term) or ()))
 
 
