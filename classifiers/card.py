@@ -12,7 +12,12 @@ CONFIDENCE_BANDS = ((0.0, 0.6), (0.6, 0.9), (0.9, 1.0))
 
 
 def refresh(
-    training: list[Turn], held_out: list[Turn], labels: list[str], probabilities: np.ndarray, agreement: float
+    training: list[Turn],
+    held_out: list[Turn],
+    labels: list[str],
+    probabilities: np.ndarray,
+    agreement: float,
+    linking: list[list[str]],
 ) -> str:
     """Put the figures between the card's markers, and return them."""
     truth = np.array([labels.index(turn.label) for turn in held_out])
@@ -24,6 +29,7 @@ def refresh(
         ["best label right", f"{right.mean():.1%}"],
         ["best or runner-up right", f"{(right | (ranked[:, 1] == truth)).mean():.1%}"],
         ["same best label as the model before export", f"{agreement:.1%}"],
+        *linking,
     ]
     matrix = confusion_matrix(truth, ranked[:, 0], labels=range(len(labels)))
     confusions = [

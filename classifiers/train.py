@@ -14,6 +14,7 @@ from pathlib import Path
 
 import card
 import export
+import meaning
 import numpy as np
 import torch
 from scipy.optimize import minimize_scalar
@@ -36,6 +37,8 @@ LEARNING_RATE = 2e-4
 # Rounding to int8 flips a few near ties; a broken export falls far below this.
 MIN_AGREEMENT = 0.97
 FIXTURE_TURNS = 60
+# Emulated, it is several times slower than full precision.
+HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 
 
 def batches(turns: list[Turn], rng: random.Random) -> list[list[Turn]]:
@@ -69,7 +72,7 @@ def tune(body: SentenceTransformer, turns: list[Turn], rng: random.Random) -> No
     body.train()
     for step, batch in enumerate(steps):
         tokens = dict(body.tokenizer([turn.text for turn in batch], padding=True, return_tensors="pt"))
-        with torch.autocast("cpu", dtype=torch.bfloat16):
+        with torch.autocast("cpu", dtype=torch.bfloat16, enabled=HAS_BFLOAT16):
             loss = contrast([tokens], torch.tensor([labels.index(turn.label) for turn in batch]))
         loss.backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
@@ -123,16 +126,34 @@ def write_fixture(texts: list[str], trained: np.ndarray, labels: list[str]) -> N
             print(json.dumps({"text": texts[row], "label": label, "probability": probability}), file=file)
 
 
+def base_model() -> SentenceTransformer:
+    """A fresh copy."""
+    return SentenceTransformer(BASE_MODEL, device="cpu", model_kwargs={"attn_implementation": "eager"})
+
+
+def write_meaning(folder: Path) -> list[list[str]]:
+    """Tune and export the top that `embed` uses, and give its rows of the card."""
+    training, held_out = meaning.split()
+    body = base_model()
+    before = meaning.linked(body, held_out)
+    meaning.tune(body, training, random.Random(SEED))
+    export.write_top(body, folder / "meaning.onnx")
+    return [
+        ["`embed`: held-out phrases nearest to their own concept", f"{meaning.linked(body, held_out):.1%}"],
+        ["the same before tuning", f"{before:.1%}"],
+    ]
+
+
 def main() -> None:
     """Replace `model/` only when the export agrees with the trained model."""
     torch.set_num_threads(1)
     training, held_out = split()
     texts = [turn.text for turn in held_out]
-    body = SentenceTransformer(BASE_MODEL, device="cpu", model_kwargs={"attn_implementation": "eager"})
+    body = base_model()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         export.write_trunk(body, folder)
-        export.write_top(body, folder / "meaning.onnx")
+        linking = write_meaning(folder)
         model = train(training, held_out, body)
         head, labels = model.model_head, model.model_head.classes_.tolist()
         export.write_top(body, folder / "task.onnx")
@@ -147,7 +168,7 @@ def main() -> None:
         for file in folder.iterdir():
             shutil.copyfile(file, HERE / "model" / file.name)
     write_fixture(texts, trained, labels)
-    print(card.refresh(training, held_out, labels, exported, agreement))
+    print(card.refresh(training, held_out, labels, exported, agreement, linking))
 
 
 if __name__ == "__main__":

@@ -110,4 +110,6 @@ def test_no_evaluation_question_is_in_the_data(written):
     cases = [case for path in (ROOT / "benchmarks").rglob("cases.jsonl") for case in json_lines(path)]
     asked = {words(turn) for case in cases for turn in case["turns"]}
     assert asked
-    assert [row["text"] for row in written if words(row["text"]) in asked] == []
+    phrases = re.split(r"\t|\n| \| ", (ROOT / "classifiers/data/concepts.tsv").read_text(encoding="utf-8"))
+    texts = [*(row["text"] for row in written), *(phrase for phrase in phrases if " " in phrase)]
+    assert [text for text in texts if words(text) in asked] == []

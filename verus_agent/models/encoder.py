@@ -1,7 +1,7 @@
 """Sentence vectors from the exported MiniLM: one shared trunk under two tops.
 
 Training for the task makes all questions of one kind alike, whatever they are about, so that
-top is of no use for meaning. The `meaning` top is the base model's own.
+top is of no use for meaning. The `meaning` top is tuned apart, on phrases and the concepts they name.
 
 The training script loads this file alone, so it imports nothing from the package.
 """
