@@ -29,12 +29,16 @@ def decorate(canvas, _):
     canvas.restoreState()
 
 
-def typeset(story, columns=1):
+def typeset(story, columns=1, on_page=decorate):
     file = io.BytesIO()
     width = 450 / columns
     frames = [platypus.Frame(72 + width * column, 72, width, 700) for column in range(columns)]
-    platypus.BaseDocTemplate(file, pageTemplates=[platypus.PageTemplate(frames=frames, onPage=decorate)]).build(story)
+    platypus.BaseDocTemplate(file, pageTemplates=[platypus.PageTemplate(frames=frames, onPage=on_page)]).build(story)
     return file.getvalue()
+
+
+def bare(story):
+    return typeset(story, on_page=lambda *_: None)
 
 
 def drawn(pages, **options):
@@ -113,3 +117,42 @@ def test_a_page_printed_by_a_browser_gives_the_passages_of_its_markdown(tmp_path
     options = ["--headless", "--no-sandbox", "--disable-background-networking", f"--user-data-dir={tmp_path}/profile"]
     subprocess.run([chromium, *options, f"--print-to-pdf={tmp_path}/rules.pdf", page], check=True, timeout=120)
     assert lines("a.pdf", (tmp_path / "rules.pdf").read_bytes()) == lines("a.md", RULES)
+
+
+@pytest.mark.parametrize("bullet", ["bulletchar", "circle", "square", "diamond", "rarrowhead", "-"])
+def test_a_bullet_list_is_no_table(bullet):
+    items = [platypus.Paragraph(text, BODY) for text in ("a hat;", "the oars.")]
+    story = [platypus.Paragraph("Bring:", BODY), platypus.ListFlowable(items, bulletType="bullet", start=bullet)]
+    assert lines("a.pdf", bare(story)) == ["Bring:", "Bring: • a hat;", "Bring: • the oars."]
+
+
+def test_signs_and_powers_are_read_as_shown():
+    story = [
+        platypus.Paragraph("If 18 ≤ age ≠ 20 and x ≥ 2 ✓, pay (1+r)<super>n</super> by the 2<super>nd</super>.", BODY)
+    ]
+    assert lines("a.pdf", bare(story)) == ["If 18 ≤ age ≠ 20 and x ≥ 2 ✓, pay (1+r)^n by the 2nd."]
+
+
+def test_ticks_and_crosses_stay_with_their_items():
+    assert lines("a.pdf", drawn([["Cover:", "✓   Fire", "✗   Theft"]]))[1:] == ["Cover: • ✓ Fire", "Cover: • ✗ Theft"]
+
+
+def test_a_number_that_wrapping_puts_in_front_stays_in_its_sentence():
+    page = [
+        "1. A member who is late with a boat pays the fee that is given in section",
+        "4. That fee is due at once and may never be above EUR",
+        "250. Loans run for 10-",
+        "15 days, and for guests at most",
+        "3 days.",
+        "2. Boats that are kept in the shed by the river, with their oars and covers",
+        "3. Boats that are kept outside",
+    ]
+    first = " ".join(page[:5]).replace("- ", "-")
+    assert lines("a.pdf", drawn([page])) == [f"§{text[0]} {text[3:]}" for text in (first, *page[5:])]
+
+
+def test_a_band_goes_on_after_a_page_break():
+    rows = [[f"Boat {number}", str(number)] for number in range(60)]
+    style = [("GRID", (0, 0), (-1, -1), 0.5, "black"), ("SPAN", (0, 1), (1, 1))]
+    table = platypus.Table([["Name", "Fee"], ["River", ""], *rows], repeatRows=1, style=style)
+    assert lines("a.pdf", typeset([table])) == [f"River • Name: {a} | Fee: {b}" for a, b in rows]

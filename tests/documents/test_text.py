@@ -49,6 +49,7 @@ def test_another_script_in_a_legacy_encoding():
         ("The limit is ~~20~~ 25.", ["The limit is 25."]),
         ("#\u00a0Rules\n\nThe age is\n18 or more.", ["The age is 18 or more."]),
         ("2.5 kg is the limit.", ["2.5 kg is the limit."]),
+        (f"{LONG}\x00", [LONG]),
         ("## 2026 fees\n\nPay now.", ["Pay now."]),
         ("## Article 7: Fees\n\nPay now.", ["§7 Pay now."]),
         ("# No dogs\n\n# No cats", ["No dogs", "No cats"]),
@@ -125,3 +126,77 @@ def test_marks_that_are_not_markup_stay_as_typed():
     typed = "Pay 2*base*rate, <b>or</b> $5 at ![the desk](http://example.org/desk.png) _now_."
     assert lines("a.txt", typed) == [typed]
     assert lines("a.md", "Pay 2*base*rate, or `3*base*rate` late.") == ["Pay 2*base*rate, or 3*base*rate late."]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Pay if income<limit and age>18.",
+        "Pay if a<b and c>d, or if x<p or y=2 and z>1.",
+        "A claim needs <age>, <time> and <the full name>.",
+        "<address> is where the bill goes.",
+        "Give the <title> and the <script> to us.",
+        "> 65 years: free.",
+        ">= 3 boats: half price.",
+    ],
+)
+def test_comparisons_and_placeholders_in_markdown_stay_as_typed(typed):
+    assert lines("a.md", typed + "\n\nPay **now**.") == [typed, "Pay now."]
+
+
+@pytest.mark.parametrize(
+    ("markdown", "expected"),
+    [
+        ('Pay <b>if</b> a<b and <span class="x">c>d</span>.', ["Pay if a<b and c>d."]),
+        ("Write to <desk@example.org> or `<name>` or \\<name>.", ["Write to desk@example.org or <name> or <name>."]),
+        ("<details open><summary>Dogs?</summary>No.</details>", ["Dogs?", "No."]),
+        ("> Return it within\n> 30 days.", ["Return it within 30 days."]),
+        ("> 65: free.\n\n> Be kind.", ["> 65: free.", "Be kind."]),
+        ("| A | B |\n|-|-|\n| x<y | ![Yes](y.png)<br>now |", ["A: x<y | B: Yes now"]),
+    ],
+)
+def test_markup_beside_typed_signs_is_still_markup(markdown, expected):
+    assert lines("a.md", markdown) == expected
+
+
+@pytest.mark.parametrize(
+    ("icon", "text"),
+    [
+        ('<img src="y.png" alt="Yes">', "Yes"),
+        ("<svg><title>Included</title><path/></svg>", "Included"),
+        ('<span role="img" aria-label="No"></span>', "No"),
+        ('<i class="fa fa-check"></i>', "✓"),
+        ('<i class="bi icon-cross"></i><span class="sr-only">No</span>', "No"),
+        ('<input type="checkbox" checked>', "☑"),
+        ('<font face="Wingdings">û</font>', "✗"),
+        ('<img src="y.png">', "(picture)"),
+    ],
+)
+def test_an_icon_in_a_cell_is_read_by_its_label(icon, text):
+    assert lines("a.html", f"<table><tr><th>Boat<th>Cox<tr><td>Four<td>{icon}</table>") == [f"Boat: Four | Cox: {text}"]
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<button>Dogs?</button><div>Yes.</div><button>Print</button>", ["Dogs?", "Yes."]),
+        ("<button aria-controls=a>Dogs</button><p id=a hidden>Yes.<p hidden>Old.", ["Dogs", "Yes."]),
+        ('<button class="accordion">Dogs</button><div style="display:none">Yes.</div>', ["Dogs", "Yes."]),
+        ("<h3><button aria-expanded=false>3. Dogs</button></h3><div hidden>Yes.</div>", ["§3 Yes."]),
+        ("<p>Press <button>Cancel</button> in time.", ["Press Cancel in time."]),
+        ('<img alt="Logo"><p>Age <img alt="≥"> 18.', ["Age ≥ 18."]),
+        ("<p>Age <span style='font-family:Symbol'>³</span> 18.", ["Age ≥ 18."]),
+        ("<p>Pay (1+r)<sup>n</sup> on the 1<sup>st</sup>.", ["Pay (1+r)^n on the 1st."]),
+        ("<p>Pay <math><mfrac><mi>w</mi><msup><mi>h</mi><mn>2</mn></msup></mfrac></math> now.", ["Pay w/(h^2) now."]),
+    ],
+)
+def test_html_that_is_more_than_plain_text(html, expected):
+    assert lines("a.html", html) == expected
+
+
+def test_a_number_that_wrapping_puts_in_front_opens_no_item_in_plain_text():
+    text = (
+        "1. A member who is late with a boat\npays a fee that is never above EUR\n250. It is due in a period of 10-\n"
+    )
+    joined = text[3:].replace("-\n", "-").replace("\n", " ")
+    assert lines("a.txt", text + "15 days.\n2. Be kind.") == [f"§1 {joined}15 days.", "§2 Be kind."]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 BULLET = "•"
+PICTURE = "(picture)"
+"""Stands for a picture without a description that fills a table cell."""
 LOWEST_LEVEL = 99
 """The level of a heading that is known only by its looks."""
 
@@ -26,6 +28,10 @@ class Paragraph:
     page: int | None = None
 
 
+class Merged(str):
+    """The text of a cell that covers several columns, as opposed to neighbours that happen to be equal."""
+
+
 @dataclass(frozen=True)
 class Table:
     rows: list[list[str]]
@@ -33,6 +39,8 @@ class Table:
     page: int | None = None
     columns: tuple[str, ...] | None = None
     """Set once the header has been taken out of `rows`."""
+    band: str = ""
+    """The row across the table that says what `rows` are about."""
 
 
 Block = Heading | Paragraph | Table

@@ -14,7 +14,7 @@ _MARKS = (
 _SAMPLE = 65_536
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_PLAIN = {"\r": "\n", "\x85": "\n", "\u2028": "\n", "\u2029": "\n", "\u00a0": " ", "\ufeff": ""}
+_PLAIN = {"\r": "\n", "\x85": "\n", "\u2028": "\n", "\u2029": "\n", "\u00a0": " ", "\ufeff": "", "\x00": ""}
 _DECLARED = re.compile(rb"<meta[^>]{0,200}charset=[\"']?([\w-]+)", re.IGNORECASE)
 # In order of likelihood. General detectors confuse these on short texts, and turn "€" or "é" into other letters.
 _WESTERN = ("cp1252", "mac_roman", "cp850", "cp1250")
@@ -33,7 +33,7 @@ def decode(data: bytes) -> str:
     text = _TERMINAL_COLOUR.sub("", text.replace("\r\r\n", "\n").replace("\r\n", "\n"))
     for odd, plain in _PLAIN.items():
         text = text.replace(odd, plain)
-    return text.rstrip("\x1a\x00")
+    return text.rstrip("\x1a")
 
 
 def _decode_unicode(data: bytes) -> str | None:

@@ -9,9 +9,11 @@ from verus_agent.documents import prose
 from verus_agent.documents.blocks import BULLET, Block, Heading, Paragraph, Table
 from verus_agent.documents.cells import is_number
 from verus_agent.documents.lines import Line, body_size
+from verus_agent.documents.numbering import Numbering
 
 _INDENT_STEP = 9
 """Points by which a list must be indented to count as nested."""
+_NEARLY_FULL = 0.75
 _CONTENTS_ENTRY = re.compile(r".*(\. ?){5,}\s*\d+")
 _WORD = re.compile(r"[^\W\d]+")
 Span = tuple[float, float]
@@ -34,6 +36,7 @@ class _Style:
 
     def __init__(self, lines: list[Line]) -> None:
         self._size = body_size(lines)
+        self._numbering = Numbering()
         self._heading_sizes = sorted({line.size for line in lines if self._is_large(line)}, reverse=True)
         self._small_headings: dict[tuple[float, str], int] = {}
         """The looks of headings that are no larger than the text, ranked by their first use."""
@@ -53,12 +56,13 @@ class _Style:
         self._words = {part.lower() for word in inner for part in _WORD.findall(word)}
 
     def blocks(self, lines: list[Line]) -> Iterator[Block]:
-        groups = [[lines[0]]]
-        for line in lines[1:]:
-            if self._continues(groups[-1], line):
+        groups: list[list[Line]] = []
+        for line in lines:
+            if groups and self._continues(groups[-1], line):
                 groups[-1].append(line)
             else:
                 groups.append([line])
+                self._numbering.note(prose.split_marker(line.text)[0])
         return map(self._block, groups)
 
     def _block(self, lines: list[Line]) -> Block:
@@ -84,11 +88,14 @@ class _Style:
             return False
         if pitch is not None and pitch > self._pitch + 0.2:
             return False
-        full = last.right + line.first_word + line.size * 0.35 > self._margins[_frame(last)][1]
-        if prose.split_marker(line.text)[0]:
+        left, right = self._margins[_frame(last)]
+        full = last.right + line.first_word + line.size * 0.35 > right
+        if marker := prose.split_marker(line.text)[0]:
             in_list = prose.split_marker(paragraph[0].text)[0]
             hangs = line.left - paragraph[0].left > _INDENT_STEP
-            return full and not prose.starts_item(last.text, line.text) and (hangs or not in_list)
+            long = last.right - left > (right - left) * _NEARLY_FULL
+            stray = long and line.emphasis == last.emphasis and self._numbering.is_out_of_turn(marker)
+            return not prose.starts_item(last.text, line.text) and (stray or (full and (hangs or not in_list)))
         if pitch is None:
             return prose.runs_on(last.text, line.text) or (
                 full and not line.emphasis and not prose.ends_sentence(last.text)

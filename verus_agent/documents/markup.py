@@ -1,4 +1,4 @@
-"""HTML to blocks. Markdown is rendered to HTML first."""
+"""HTML to blocks."""
 
 import re
 import warnings
@@ -6,22 +6,17 @@ from collections.abc import Iterator
 
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from bs4.element import NavigableString, PageElement
-from markdown_it import MarkdownIt
 
 from verus_agent.documents import prose
-from verus_agent.documents.blocks import BULLET, Block, Heading, Paragraph, Table
+from verus_agent.documents.blocks import BULLET, Block, Heading, Merged, Paragraph, Table
 from verus_agent.documents.limits import check_cells
 from verus_agent.documents.numbering import spell_number
+from verus_agent.documents.widgets import spell_out
 
-_FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n[\w-]+ ?[:=].*?\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_TEMPLATE_TAG = re.compile(r'\{%[^"%\n]{0,200}(?:"([^"\s]{0,500})")?[^%\n]{0,500}%\}|\{[:#][^{}\n]{1,80}\}')
-_TIMES_SIGN = re.compile(r"(?<=[^\W_]|\))\*(?=[^\W_]|\()")
-_STAND_IN = "\U0010fffd"
-"""A private-use character, which Markdown leaves alone in prose and in code alike."""
 _NOT_CONTENT = (
-    "head, script, style, template, noscript, svg, nav, button, select, iframe, del, s, strike, [hidden], "
+    "head, script, style, template, noscript, svg, nav, select, iframe, del, s, strike, [hidden], "
     "body > footer, [role=navigation], [role=banner], [role=contentinfo], [style*='display:none'], "
-    "[style*='display: none']"
+    "[style*='display: none'], .katex-html"
 )
 _INLINE = re.compile(
     "a|abbr|b|bdi|big|cite|code|data|dfn|em|font|i|ins|kbd|label|mark|q|samp|small|span|strong|sub|sup|time|tt|u|var|wbr"
@@ -32,19 +27,10 @@ _MAX_SPAN = 100
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 
 
-def read_markdown(text: str) -> list[Block]:
-    text = _TEMPLATE_TAG.sub(lambda tag: tag[1] or "", _FRONT_MATTER.sub("", text))
-    # People indent text without meaning code, and write 2*a*b without meaning emphasis.
-    parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"]).disable("code")
-    return _read(parser.render(_TIMES_SIGN.sub(_STAND_IN, text)).replace(_STAND_IN, "*"), wrapped=True)
-
-
-def read_html(text: str) -> list[Block]:
-    return _read(text, wrapped=False)
-
-
-def _read(html: str, *, wrapped: bool) -> list[Block]:
+def read_html(html: str, *, wrapped: bool = False) -> list[Block]:
+    """`wrapped` says that a line break may be mere wrapping, as in Markdown."""
     page = BeautifulSoup(html, "lxml")
+    spell_out(page)
     for tag in page.select(_NOT_CONTENT):
         tag.extract()
     for header in page.select("body > header"):
@@ -56,7 +42,6 @@ def _read(html: str, *, wrapped: bool) -> list[Block]:
 class _Walker:
     def __init__(self, wrapped: bool) -> None:
         self._wrapped = wrapped
-        """Whether a line break may be mere wrapping, as in Markdown."""
 
     def blocks(self, parent: Tag, depth: int) -> Iterator[Block]:
         run: list[PageElement] = []
@@ -141,7 +126,8 @@ def _grid(table: Tag) -> list[list[str]]:
             while (y, x) in cells:
                 x += 1
             down, across = (min(max(_whole(cell, span, 1), 1), _MAX_SPAN) for span in ("rowspan", "colspan"))
-            cells |= dict.fromkeys(((y + dy, x + dx) for dy in range(down) for dx in range(across)), _text(cell))
+            text = Merged(_text(cell)) if across > 1 else _text(cell)
+            cells |= dict.fromkeys(((y + dy, x + dx) for dy in range(down) for dx in range(across)), text)
             check_cells(len(cells))
     width = 1 + max((x for _, x in cells), default=0)
     check_cells(width * len(rows))

@@ -125,6 +125,9 @@ class _Outline:
         last = self._clauses[-1] if self._clauses else None
         lead_in = last.text if last and last.text.endswith(":") else None
         number = last.number if last and lead_in else self._section_number()
+        if not table.rows:
+            yield self._passage(table.band, number, None, table.page)
+        lead_in = f" {BULLET} ".join(filter(None, (lead_in, table.band))) or None
         for row in table.rows:
             passage = self._passage(" | ".join(row).strip(), number, lead_in, table.page)
             yield passage.model_copy(update={"kind": "row", "columns": table.columns or ()})

@@ -7,6 +7,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import cache
 from itertools import groupby, pairwise
 from statistics import median
 from typing import Any
@@ -14,9 +15,10 @@ from typing import Any
 import pypdfium2
 
 from verus_agent.documents import limits, prose
-from verus_agent.documents.blocks import BULLET, Block, Paragraph, Table
+from verus_agent.documents.blocks import BULLET, Block, Merged, Paragraph, Table
 from verus_agent.documents.layout import lay_out
 from verus_agent.documents.lines import Cell, Line, without_running_lines
+from verus_agent.documents.symbols import UNKNOWN, as_shown
 from verus_agent.errors import InputError
 
 Shape = dict[str, Any]
@@ -26,6 +28,9 @@ Page = Any
 _PDFIUM = threading.Lock()
 """PDFium crashes when two threads use it at once."""
 _EMPHASIS = re.compile(r"bold|black|heavy|semib|cmbx|-medi\b|ital|oblique", re.IGNORECASE)
+_UNNAMED = re.compile(r"\(cid:(\d+)\)")
+"""What pdfminer gives for a code that the font has no name for."""
+_WINDOWS_BULLET = 127
 _CELL_GAP = 0.9
 """The narrowest gap between table cells, in font sizes."""
 _MIN_COLUMN_LINES = 5
@@ -86,9 +91,11 @@ def _is_scan(page: Page) -> bool:
 
 
 def _read_page(page: Page) -> list[Line | Block]:
+    for char in page.chars:
+        char["text"] = _shown(char["text"], char["fontname"])
     level = page.filter(lambda shape: shape["object_type"] != "char" or not _is_slanted(shape))
     words = (level if level.chars else page).extract_words(x_tolerance_ratio=0.11, return_chars=True)
-    if sum(word["text"].count("(cid:") for word in words) > len(words):
+    if sum(word["text"].count(UNKNOWN) for word in words) > len(words):
         raise InputError(f"the fonts of page {page.page_number} hide its text. Run text recognition (OCR) on it.")
     _mark_unspaced(words, page.chars)
     tables: list[Shape] = []
@@ -110,6 +117,26 @@ def _read_page(page: Page) -> list[Line | Block]:
             placed.append((row[0]["top"], _line(row, dots, page, column)))
         items += [item for _, item in sorted(placed, key=lambda pair: pair[0])]
     return items
+
+
+def _shown(text: str, font: str) -> str:
+    """pdfminer reads the two built-in symbol fonts as if they held letters, so their codes are looked up again."""
+    unnamed = _UNNAMED.fullmatch(text)
+    if font in ("Symbol", "ZapfDingbats"):
+        code = int(unnamed[1]) if unnamed else _standard_codes().get(text)
+        if code:
+            return as_shown(chr(code), font)
+    if unnamed:
+        return BULLET if int(unnamed[1]) == _WINDOWS_BULLET and "+" not in font else UNKNOWN
+    # An embedded Symbol font names its signs rightly, unless it gives private-use codes.
+    return as_shown(text, font) if text >= "\uf000" or "dings" in font else text
+
+
+@cache
+def _standard_codes() -> dict[str, int]:
+    from pdfminer.encodingdb import EncodingDB
+
+    return {text: code for code, text in EncodingDB.std2unicode.items()}
 
 
 def _mark_unspaced(words: list[Shape], chars: list[Shape]) -> None:
@@ -141,6 +168,7 @@ def _grid(table: Any, words: list[Shape]) -> list[list[str]]:
     # Shading and padding are drawn as further, empty cells.
     boxes = [box for box, text in texts.items() if text]
     lefts, tops = (sorted({box[side] for box in boxes}) for side in (0, 1))
+    texts |= {box: Merged(texts[box]) for box in boxes if sum(box[0] <= x < box[2] for x in lefts) > 1}
     rows = [[box for box in boxes if box[1] <= y < box[3]] for y in tops]
     return [[next((texts[box] for box in row if box[0] <= x < box[2]), "") for x in lefts] for row in rows]
 
@@ -234,11 +262,20 @@ def _cells(words: list[Shape], size: float) -> list[Cell]:
 
 
 def _text(words: list[Shape]) -> str:
-    base = max((char for word in words for char in word["chars"]), key=lambda char: char["size"])
+    base = max(
+        (char for word in words for char in word["chars"]), key=lambda char: (char["text"].isalnum(), char["size"])
+    )
 
-    def spelled(char: Shape) -> str:
-        is_raised = char["size"] < base["size"] * 0.9 and base["bottom"] - char["bottom"] > base["size"] / 5
-        return prose.raised(char["text"]) if is_raised else str(char["text"])
+    def is_raised(char: Shape) -> bool:
+        return bool(char["size"] < base["size"] * 0.9 and base["bottom"] - char["bottom"] > base["size"] / 5)
 
-    gaps = ["", *(" " * (b["x0"] - a["x1"] > base["size"] / 10) for a, b in pairwise(words))]
-    return "".join(gap + "".join(map(spelled, word["chars"])) for gap, word in zip(gaps, words, strict=True))
+    chars = [(is_raised(char), char["text"]) for char in words[0]["chars"]]
+    for before, word in pairwise(words):
+        chars += [(False, " ")] * (word["x0"] - before["x1"] > base["size"] / 10)
+        chars += [(is_raised(char), char["text"]) for char in word["chars"]]
+    text = ""
+    for up, run in groupby(chars, key=lambda char: char[0]):
+        part = "".join(letter for _, letter in run)
+        # A word of its own only seems raised, beside a large initial or number.
+        text += prose.raised(part) if up and (text[-1:].strip() or not any(map(str.isalpha, part))) else part
+    return text

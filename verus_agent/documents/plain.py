@@ -6,7 +6,8 @@ from itertools import groupby, pairwise
 
 from verus_agent.documents import prose
 from verus_agent.documents.blocks import Block, Heading, Paragraph, Table
-from verus_agent.documents.markup import read_markdown
+from verus_agent.documents.markdown import read_markdown
+from verus_agent.documents.numbering import Numbering
 
 _MARKDOWN = re.compile(r"^#{1,6} +\S|\*\*\w[^*\n]*\*\*|\A---\n\w+:", re.MULTILINE)
 _RULE = re.compile(r"[-=_*~+|:\s]{3,}")
@@ -19,8 +20,9 @@ def read_plain(text: str) -> list[Block]:
     if _MARKDOWN.search(text):
         return read_markdown(text)
     lines = [line.rstrip() for line in text.replace("\f", "\n").split("\n") if not _PAGE_NUMBER.fullmatch(line)]
-    width = _wrap_width(lines)
-    return [block for filled, run in groupby(lines, key=bool) if filled for block in _blocks(list(run), width)]
+    width, numbering = _wrap_width(lines), Numbering()
+    runs = (list(run) for filled, run in groupby(lines, key=bool) if filled)
+    return [block for run in runs for block in _blocks(run, width, numbering)]
 
 
 def _wrap_width(lines: list[str]) -> int | None:
@@ -33,7 +35,7 @@ def _wrap_width(lines: list[str]) -> int | None:
     return max(wrapped, default=None)
 
 
-def _blocks(lines: list[str], width: int | None) -> Iterator[Block]:
+def _blocks(lines: list[str], width: int | None, numbering: Numbering) -> Iterator[Block]:
     """The blocks of lines that have no empty line between them."""
     if len(lines) > 1 and re.fullmatch(r"\s*(={3,}|-{3,})", lines[1]) and len(_cells(lines[0])) == 1:
         yield Heading(lines[0], 1 if "=" in lines[1] else 2)
@@ -45,7 +47,7 @@ def _blocks(lines: list[str], width: int | None) -> Iterator[Block]:
         if tabular and len(run) > 1 and (len(set(map(len, rows))) == 1 or re.search(r"[\t|]", run[0])):
             yield Table(rows)
         else:
-            yield from _paragraphs(run, width)
+            yield from _paragraphs(run, width, numbering)
 
 
 def _cells(line: str) -> list[str]:
@@ -55,23 +57,25 @@ def _cells(line: str) -> list[str]:
     return _CELL_GAP.split(line.removeprefix("|").removesuffix("|").strip(" "))
 
 
-def _paragraphs(lines: list[str], width: int | None) -> Iterator[Paragraph]:
-    groups = [[lines[0]]]
-    for line in lines[1:]:
-        if _continues(groups[-1], line.strip(), width):
+def _paragraphs(lines: list[str], width: int | None, numbering: Numbering) -> Iterator[Paragraph]:
+    groups: list[list[str]] = []
+    for line in lines:
+        if groups and _continues(groups[-1], line.strip(), width, numbering):
             groups[-1].append(line)
         else:
             groups.append([line])
+            numbering.note(prose.split_marker(line.strip())[0])
     for group in groups:
         first = group[0].expandtabs(4)
-        text = re.sub(r"(?<=[^\W\d]-)\n(?=[a-z])", "", "\n".join(map(str.strip, group)))
+        text = re.sub(r"(?<=\w[-–])\n(?=\w)", "", "\n".join(map(str.strip, group)))
         alone = len(lines) == 1 or text.isupper() or (group is groups[0] and prose.ends_sentence(lines[-1]))
         yield Paragraph(text, indent=(len(first) - len(first.lstrip())) / 2, prominent=alone and len(group) == 1)
 
 
-def _continues(paragraph: list[str], line: str, width: int | None) -> bool:
+def _continues(paragraph: list[str], line: str, width: int | None, numbering: Numbering) -> bool:
     last = paragraph[-1]
     full = width is not None and len(last) + 1 + len(line.split()[0]) > width
-    if prose.split_marker(line)[0]:
-        return full and not prose.starts_item(last, line) and not prose.split_marker(paragraph[0].strip())[0]
+    if marker := prose.split_marker(line)[0]:
+        in_list = prose.split_marker(paragraph[0].strip())[0]
+        return full and not prose.starts_item(last, line) and (not in_list or numbering.is_out_of_turn(marker))
     return full or prose.runs_on(last, line)

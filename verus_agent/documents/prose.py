@@ -10,9 +10,11 @@ from verus_agent.documents.limits import MAX_PASSAGE
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _TYPESETTING = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "‐": "-", "‑": "-"})
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_RAISED_ENDING = re.compile(r"(?i)st|nd|rd|th|[èe]?re|er|[èe]me|de|ste|[eoa]|tm|sm")
 
-_BULLET = re.compile(r"(?:[•◦▪▫■□●○‣⁃\ue000-\uf8ff]\s*|[-*–·]\s+)(?=\S)")
+_BULLET = re.compile(r"(?:[•◦▪▫■□●○‣⁃◆♦❖➢➤►▶\ue000-\uf8ff]\s*|[-*–·\ufffd]\s+)(?=\S)|(?=[✓✔✗✘☐☑☒] \w)")
+"""A tick or a cross opens an item too, but says something, so it stays in the text."""
 _LABEL = r"(?:\d{1,3}|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5})"
 _NUMBER = re.compile(
     rf"""(?: §\s*(?P<section>\d+(?:\.\d+)*)\.?(?=\s+[A-Z(])
@@ -29,6 +31,10 @@ _HEADING_NUMBER = re.compile(
 _SENTENCE_GAP = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"”’)]))\s+(?=[\"“(]?[A-ZÀ-Þ])")
 _ABBREVIATION = re.compile(r"\b(?:[A-Za-z]|Mrs?|Ms|Dr|St|No|Art|Sec|vs|cf|incl|approx)\.$")
 _STATES_SOMETHING = re.compile(r"\d|:\s|\b(?:must|shall|may|cannot|not|no|never|only|is|are|will)\b", re.IGNORECASE)
+_CUT_SHORT = re.compile(
+    r"\d[-‐–]\n\d|[^\W\d]{2}[-‐]\n\w|\b(?:the|an|of|than|per)\n\w"
+    r"|(?:\b(?:to|at|by|for|from|within|least|most|is|are|exceeds?|and|or)|(?<!\d)(?<!\d )[$€£])\n[$€£]?\d"
+)
 _MAX_HEADING_WORDS = 10
 
 
@@ -38,8 +44,11 @@ def clean(text: str) -> str:
 
 
 def raised(text: str) -> str:
-    """Superscript digits, so that a footnote mark or a power does not become part of a number."""
-    return text.translate(_SUPERSCRIPTS)
+    """A superscript, so that a footnote mark or a power does not become part of a number."""
+    words = text.strip()
+    if not any(map(str.isalpha, words)) or words.startswith("[") or _RAISED_ENDING.fullmatch(words):
+        return text.translate(_SUPERSCRIPTS)
+    return text.replace(words, f"^{words}" if words.isalpha() else f"^({words})")
 
 
 def split_marker(text: str) -> tuple[str | None, str]:
@@ -62,14 +71,15 @@ def ends_sentence(text: str) -> bool:
 
 def runs_on(line: str, following: str) -> bool:
     """Whether a sentence plainly goes on in the following line."""
-    return not ends_sentence(line) and following[:1].islower() and not split_marker(following)[0]
+    goes_on = following[:1].islower() or bool(_CUT_SHORT.search(f"{line[-12:]}\n{following[:2]}"))
+    return goes_on and not ends_sentence(line) and not split_marker(following)[0]
 
 
 def starts_item(line: str, following: str) -> bool:
     """Whether `following` opens a list item, rather than being a wrapped line that begins with a number."""
     marker = split_marker(following)[0]
     closed = ends_sentence(line) or line.endswith((";", ",", "; and", "; or", ", and", ", or"))
-    return marker is not None and (closed or following.startswith(BULLET))
+    return marker is not None and (closed or (marker == BULLET and following[0] not in "-*–"))
 
 
 def introduces(text: str) -> bool:

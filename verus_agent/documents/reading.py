@@ -70,10 +70,12 @@ def _blocks(data: bytes, kind: str) -> list[Block]:
         from verus_agent.documents.sheets import read_csv, read_xlsx
 
         return read_xlsx(data) if kind == "XLSX" else read_csv(decode(data))
-    from verus_agent.documents.markup import read_html, read_markdown
+    from verus_agent.documents.markdown import read_markdown
+    from verus_agent.documents.markup import read_html
     from verus_agent.documents.plain import read_plain
 
-    return {"HTML": read_html, "Markdown": read_markdown, "text": read_plain}[kind](decode(data))
+    text = decode(data)
+    return read_html(text) if kind == "HTML" else read_markdown(text) if kind == "Markdown" else read_plain(text)
 
 
 @contextmanager

@@ -11,11 +11,12 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from verus_agent.documents.blocks import Block
+from verus_agent.documents.blocks import Block, Merged
 from verus_agent.documents.cells import with_plain_values
 from verus_agent.documents.limits import check_cells, check_characters
-from verus_agent.documents.prose import clean
-from verus_agent.documents.tables import Row, sheet_blocks, squared
+from verus_agent.documents.sheet_layout import sheet_blocks
+from verus_agent.documents.symbols import as_shown
+from verus_agent.documents.tables import Row, padded
 from verus_agent.errors import InputError
 
 _SEPARATORS = "\t;|,"
@@ -36,10 +37,10 @@ def read_csv(text: str) -> list[Block]:
     if not _fit(text, separator):
         separator = "\t"
     try:
-        rows = squared(list(_rows(text, separator)))
+        rows = padded(list(_rows(text, separator)))
     except csv.Error as error:
         raise InputError(f"it is not valid CSV ({error}). Look for a quotation mark that is not closed.") from error
-    return list(sheet_blocks("", with_plain_values(rows, "." if separator == "," else None)))
+    return list(sheet_blocks("", with_plain_values(rows, separator)))
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
@@ -87,9 +88,10 @@ def _sheet_rows(sheet: Any) -> list[Row]:
     texts = {place: _shown(cell) for place, cell in cells.items()}
     for merged in sheet.merged_cells.ranges:
         if (corner := (merged.min_row, merged.min_col)) in texts:
-            texts |= dict.fromkeys(merged.cells, texts[corner])
+            texts |= dict.fromkeys(merged.cells, Merged(texts[corner]) if merged.max_col > corner[1] else texts[corner])
     check_characters(sum(map(len, texts.values())))
-    height, columns = max((y for y, _ in texts), default=0), sorted({x for _, x in texts})
+    height = max((y for y, _ in texts), default=0)
+    columns = sorted({x + step for _, x in texts for step in (0, 1)})  # An empty column may part two tables.
     check_cells(height * len(columns))
     typed = {place for place, cell in cells.items() if cell.data_type == "n"}
 
@@ -100,7 +102,7 @@ def _sheet_rows(sheet: Any) -> list[Row]:
         ]
 
     # Only numbers that were stored as text can be in a local spelling.
-    respelled = with_plain_values([[clean(cell) for cell in row] for row in grid(numbers=False)], None)
+    respelled = with_plain_values(padded(grid(numbers=False)), None)
     return [list(map(max, *pair)) for pair in zip(respelled, grid(numbers=True), strict=True)]
 
 
@@ -115,7 +117,7 @@ def _shown(cell: Any) -> str:
         return value.isoformat("minutes")
     if isinstance(value, int | float):
         return _formatted(Decimal(f"{value:.15g}"), cell.number_format.split(";")[0])
-    return str(value)
+    return as_shown(str(value), cell.font.name or "")
 
 
 def _formatted(number: Decimal, pattern: str) -> str:

@@ -4,6 +4,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import docx
@@ -11,14 +12,18 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsmap, qn
 from lxml import etree
 
-from verus_agent.documents.blocks import BULLET, Block, Heading, Paragraph, Table
+from verus_agent.documents.blocks import BULLET, PICTURE, Block, Heading, Merged, Paragraph, Table
+from verus_agent.documents.equations import beside, from_word
 from verus_agent.documents.numbering import spell_number
 from verus_agent.documents.prose import raised
+from verus_agent.documents.symbols import as_shown
 
 _STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
 _SIGNS = {qn("w:tab"): " ", qn("w:br"): " ", qn("w:cr"): " ", qn("w:noBreakHyphen"): "-"}
-_NAMESPACES = {prefix: nsmap[prefix] for prefix in ("w", "m")}
+_NAMESPACES = {prefix: nsmap[prefix] for prefix in ("w", "m", "wp")}
 _ON = "[not(@w:val='0' or @w:val='false')]"
+_EQUATIONS = (qn("m:oMathPara"), qn("m:oMath"))
+_UNREAD_EQUATION = "(an equation that was not read)"
 _BODY_LEVEL = 9
 _MAX_SPAN = 63
 Element = Any
@@ -162,15 +167,42 @@ class _Reader:
 
 
 def _text(paragraph: Element) -> str:
-    parts = []
-    for run in paragraph.iter(qn("w:r"), qn("m:r")):
-        if next(run.iterancestors(qn("w:p"))) is not paragraph:
-            continue
-        if _all(run, f"w:rPr/*[self::w:vanish or self::w:strike]{_ON}"):
-            continue
-        text = "".join((n.text or "") if n.tag in (qn("w:t"), qn("m:t")) else _SIGNS.get(n.tag, "") for n in run)
-        parts.append(raised(text) if _value(run, "w:rPr/w:vertAlign") == "superscript" else text)
-    return "".join(parts)
+    pieces = [
+        piece
+        for piece in paragraph.iter(qn("w:r"), *_EQUATIONS)
+        if next(piece.iterancestors(qn("w:p"), *_EQUATIONS)) is paragraph
+    ]
+    text = ""
+    for position, group in groupby(pieces, key=lambda piece: _value(piece, "w:rPr/w:vertAlign")):
+        part = ""
+        for piece in group:
+            part += beside(part, from_word(piece, _run_text)) if piece.tag in _EQUATIONS else _run_text(piece)
+        text += raised(part) if position == "superscript" else part
+    return text
+
+
+def _run_text(run: Element) -> str:
+    if _all(run, f"w:rPr/*[self::w:vanish or self::w:strike]{_ON}"):
+        return ""
+    font = next(map(str, _all(run, "w:rPr/w:rFonts/@w:ascii | w:rPr/w:rFonts/@w:hAnsi")), "")
+    return "".join(_shown(node, font) for node in run)
+
+
+def _shown(node: Element, font: str) -> str:
+    if node.tag in (qn("w:t"), qn("m:t")):
+        return as_shown(node.text or "", font)
+    if node.tag == qn("w:sym"):
+        return as_shown(chr(int(node.get(qn("w:char"), "FFFD"), 16)), node.get(qn("w:font"), font))
+    # The editors before Word 2007 store an equation as a picture with binary data.
+    if node.tag == qn("w:object") and _all(node, "*[starts-with(@ProgID, 'Equation')]"):
+        return _UNREAD_EQUATION
+    return _SIGNS.get(node.tag, "")
+
+
+def _cell_text(cell: Element) -> str:
+    """A cell that holds only a picture, such as a tick, is read by the picture's description."""
+    text = " ".join(map(_text, cell.iter(qn("w:p"))))
+    return text.strip() or " ".join(picture.get("descr") or PICTURE for picture in _all(cell, ".//wp:docPr"))
 
 
 def _grid(table: Element) -> list[list[str]]:
@@ -178,9 +210,10 @@ def _grid(table: Element) -> list[list[str]]:
     for element in _all(table, "w:tr | w:sdt/w:sdtContent/w:tr"):
         row = [""] * min(int(_value(element, "w:trPr/w:gridBefore") or 0), _MAX_SPAN)
         for cell in _all(element, "w:tc | w:sdt/w:sdtContent/w:tc"):
-            text = " ".join(map(_text, cell.iter(qn("w:p"))))
+            text = _cell_text(cell)
             if _all(cell, "w:tcPr/w:vMerge[not(@w:val='restart')]") and rows and len(row) < len(rows[-1]):
                 text = rows[-1][len(row)]
-            row += [text] * min(int(_value(cell, "w:tcPr/w:gridSpan") or 1), _MAX_SPAN)
+            span = min(int(_value(cell, "w:tcPr/w:gridSpan") or 1), _MAX_SPAN)
+            row += [Merged(text) if span > 1 else text] * span
         rows.append(row)
     return rows
