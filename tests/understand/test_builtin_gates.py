@@ -99,7 +99,7 @@ def test_a_statement_that_was_put_right_is_not_recalled(ask):
 
 def test_a_lost_correction_stops_even_a_settled_answer(ask):
     ask("My rucksack weighs 30 kg.")
-    assert ask("Sorry, it is 10 kg less.").status == "clarify"
+    assert ask("Sorry, it is 10 kg each.").status == "clarify"
     assert ask("Is a porter needed?").status == "clarify"
 
 

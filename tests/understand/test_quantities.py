@@ -86,6 +86,12 @@ def test_a_period_on_a_bare_number_is_converted():
     assert quantity.to("EUR/year") == 42000
 
 
+@pytest.mark.parametrize(("said", "unit"), [("7 hours a day", "hour/week"), ("20 euros an hour", "EUR/month")])
+def test_a_daily_or_hourly_rate_is_not_spread_over_the_calendar(said, unit):
+    [quantity] = find_quantities(said)
+    assert quantity.to(unit) is None
+
+
 def test_the_meaning_can_give_the_period():
     assert unit_of(Symbol(name="pay", result="Real", meaning="the annual pay", unit="euros")) == "EUR/year"
 

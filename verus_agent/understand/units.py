@@ -91,6 +91,8 @@ _PATTERNS = [
 _PER = re.compile(r"\s*/\s*|\s+(?:per|an?|each|every)\s+", re.IGNORECASE)
 _WEIGHS = re.compile(r"weigh|mass|heav|load|capacity|lift", re.IGNORECASE)
 _PERIODS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annual": "year"}
+_STEADY = ({"second", "minute", "hour"}, {"week", "month", "year"})
+"""Rates convert within these. What is done each day or hour is seldom done on all the days of a week."""
 _PERIOD = re.compile(
     rf"\b({'|'.join(_PERIODS)})(?:ly)?\b|\b(?:per|each|every|in an?) (hour|day|week|month|year)\b", re.IGNORECASE
 )
@@ -154,7 +156,9 @@ def convert(value: float, unit: str | None, to_unit: str | None) -> int | float 
     top, _, period = source.partition("/")
     to_top, _, to_period = target.partition("/")
     converted = _convert_simple(value, top, to_top)
-    if converted is not None and period and to_period:
+    if converted is not None and period and to_period and period != to_period:
+        if not any({period, to_period} <= periods for periods in _STEADY):
+            return None
         converted /= _convert_simple(1, period, to_period) or 1
     return None if converted is None else tidy(converted)
 

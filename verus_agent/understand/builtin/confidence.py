@@ -2,7 +2,12 @@
 
 from verus_agent.logic import Plan
 from verus_agent.models.classifier import classify
+from verus_agent.understand.builtin.facts.amounts import earlier_age
+from verus_agent.understand.builtin.facts.changes import find_change, find_factor
 from verus_agent.understand.builtin.facts.choosing import WHOLE
+from verus_agent.understand.builtin.facts.exclusions import excludes_others, says_free
+from verus_agent.understand.builtin.facts.footing import hedged
+from verus_agent.understand.builtin.linking import english
 from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.turn import Turn
 
@@ -10,6 +15,10 @@ MAX_PLAIN_WORDS = 35
 SURE_OF_TASK = 0.65
 
 _ALIKE = {"entail": "propagate", "again": "propagate"}
+_SHIFTING = english.words(
+    "was were had will instead instead_of swap replace substitute switch exchange remove drop off now maybe perhaps"
+)
+"""In a statement, these put a fact at another time or in the place of another."""
 _FRAGILE = ("expand", "optimize")
 """A condition that is missed or misplaced changes these answers, and nothing in the reply gives that away."""
 
@@ -17,6 +26,8 @@ _FRAGILE = ("expand", "optimize")
 def is_plain(turn: Turn, plan: Plan, used: set[int]) -> bool:
     """The names are said in full and in the KB's own words, little is denied, and the classifier agrees on the task."""
     if len(turn.tokens) > MAX_PLAIN_WORDS or len(plan.steps) > 1 or plan.intent == "off_topic":
+        return False
+    if hedged(turn) or any(_takes_judgement(turn, index) for index in range(len(turn.tokens))):
         return False
     mentions = [mention for mention in turn.mentions if mention.tokens & used]
     if turn.guessed & used or any(mention.concept.states and mention.fit < WHOLE for mention in mentions):
@@ -44,3 +55,14 @@ def is_plain(turn: Turn, plan: Plan, used: set[int]) -> bool:
     question = next((clause for clause in turn.clauses if clause.mood == "ask"), turn.clauses[-1])
     label, probability = classify(turn.quote(question.span))[0]
     return probability >= SURE_OF_TASK and _ALIKE.get(label, label) == _ALIKE.get(step.query.task, step.query.task)
+
+
+def _takes_judgement(turn: Turn, index: int) -> bool:
+    """Whether a word gives a fact only by way of arithmetic, tense or implication."""
+    token = turn.tokens[index]
+    if token.number:
+        daily = token.quantity is not None and (token.quantity.unit or "").endswith("/day")
+        return daily or earlier_age(turn, index) or find_change(turn, index) is not None
+    shifts = token.word in _SHIFTING and turn.clause_of(index).mood == "state"
+    edits = token.mark is Mark.NOT and token.word not in english.MARKS
+    return shifts or edits or excludes_others(turn, index) or says_free(turn, index) or bool(find_factor(turn, index))

@@ -7,7 +7,12 @@ from functools import cached_property
 from verus_agent.logic import Symbol, Value
 from verus_agent.logic.terms import spell_term
 from verus_agent.understand.builtin.facts.amounts import is_year, no_facts
+from verus_agent.understand.builtin.facts.borrowing import borrowed_facts
+from verus_agent.understand.builtin.facts.changes import find_factor
 from verus_agent.understand.builtin.facts.choosing import choose
+from verus_agent.understand.builtin.facts.exclusions import excludes_others, says_free
+from verus_agent.understand.builtin.facts.footing import hedged
+from verus_agent.understand.builtin.facts.placing import why_unplaced
 from verus_agent.understand.builtin.facts.polarity import is_interjection
 from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.english import Mark
@@ -30,6 +35,7 @@ NOT_A_SYNONYM = 0.1
 MAX_VALUES_OFFERED = 4
 
 _IDLE = stems(english.LIGHT_VERBS | english.ASKING)
+_PERMITTED = stems(thesaurus.ALLOWED | thesaurus.ELIGIBLE | {"compulsory", "optional"})
 
 
 @dataclass
@@ -46,7 +52,7 @@ class Coverage:
 
 def check_coverage(turn: Turn, used: set[int], given: set[str], asked: set[str]) -> Coverage:
     """`given` are the symbols that have a value or a condition by now, and `asked` those that the questions name."""
-    coverage = Coverage()
+    coverage = Coverage(borrowed_facts(turn, asked))
     inputs = [symbol for symbol in turn.vocabulary.bearing_on(asked) if symbol.name not in given]
     for clause in turn.clauses:
         accounted = used | no_facts(turn, clause.span)
@@ -69,6 +75,9 @@ def check_coverage(turn: Turn, used: set[int], given: set[str], asked: set[str])
 
 def may_be_fact(turn: Turn, words: Sequence[int], inputs: Sequence[Symbol], discount: float = 0) -> bool:
     """Whether words that were not read could give one of some inputs a value."""
+    if turn.named and hedged(turn) and len(words) == len(turn.tokens):
+        # These were read, and set aside.
+        return False
     if any(turn.tokens[index].number and not is_year(turn, index) for index in words):
         return bool(inputs)
     return any(turn.closeness(words, each) - discount - _noted(turn, each) >= UNRELATED for each in inputs)
@@ -137,7 +146,9 @@ class _Rest:
     def doubt(self) -> Doubt | None:
         turn, said = self.turn, self.turn.quote(self._words)
         if lost := [index for index in self._numbers if self._mood != "state" or self._may_matter(index)]:
-            return Doubt(f'I could not tell what "{turn.quote(lost[:1])}" stands for.', unreadable=True)
+            return Doubt(why_unplaced(turn, lost[0]), unreadable=True)
+        if any(find_factor(turn, index) for index in self.left):
+            return Doubt(f'I have no value to work out "{said}" from. Please give me the whole value.', unreadable=True)
         if (self._partly_read or self._mood == "ask") and any(map(self._changes_meaning, self.left)):
             return Doubt(f'I could not follow "{said}". Could you put it more simply?', unreadable=True)
         if stray := self._stray_name():
@@ -175,6 +186,8 @@ class _Rest:
         if token.quantity and not is_year(turn, index):
             ordinal = token.quantity.unit is None and token.word.endswith(("st", "nd", "rd", "th"))
             return turn.at(index + 1).content if token.word == "one" else ordinal and not turn.at(index + 1).lexical
+        if token.word in english.ALONE:
+            return True
         if token.superlative or token.word in english.DEGREES:
             return before.word not in ("how", "so", "that", "as") and token.stem not in turn.lexicon.holders
         holders = [concept.symbol for concept in turn.lexicon.holders.get(token.stem, ())]
@@ -209,6 +222,8 @@ class _Rest:
         turn, token, stating = self.turn, self.turn.tokens[index], self._mood == "state"
         if index in turn.named:
             return False
+        if not stating and (excludes_others(turn, index) or says_free(turn, index) or self._is_what_is_asked(index)):
+            return True
         if token.mark is Mark.NOT:
             return not is_interjection(turn, index) and not (stating and turn.unknown_after(index))
         if token.mark is Mark.OR:
@@ -217,6 +232,17 @@ class _Rest:
             return turn.at(index + 1).mark is Mark.ARTICLE and not turn.unknown_after(index)
         compares = not stating and token.comparative is not None and turn.at(index - 1).word != "what"
         return token.mark is Mark.HARD or token.word == "than" or compares
+
+    def _is_what_is_asked(self, index: int) -> bool:
+        """Whether a word is the "late" of "is the X late?", where X alone was read as the question."""
+        turn, token = self.turn, self.turn.tokens[index]
+        subject = next((m for m in turn.mentions if m.last == index - 1 and m.last not in self.left), None)
+        if subject is None or not subject.concept.predicate or turn.at(index + 1).mark is not Mark.STOP:
+            return False
+        verb = turn.at(subject.first - 1 - (turn.at(subject.first - 1).word in ("the", *english.OWNING)))
+        telling = token.content or token.word in english.DEGREES or token.word == "included"
+        own = token.stem in turn.vocabulary.stems[subject.concept.name]
+        return verb.word in english.BE and telling and not own and token.stem not in _IDLE - {"includ"} | _PERMITTED
 
     def _stray_name(self) -> frozenset[int] | None:
         """An element, or in a question an outcome, that is plainly named but has no place in the reading."""
@@ -227,7 +253,8 @@ class _Rest:
             plain = mention.fit >= 2 * SURE and (concept.element or len(said) > 1 or said[0].content)
             if not plain or not mention.tokens <= set(self.left) or any(token.person for token in said):
                 continue
-            if concept.element and choose(turn, mention)[0]:
+            introduces = turn.at(mention.first - 1).word == "am" and concept.type in turn.vocabulary.people
+            if concept.element and not introduces and choose(turn, mention)[0]:
                 return mention.tokens
             role = concept.symbol.role if concept.symbol else None
             outcome = (role == "derived" and self._mood == "ask") or (role == "table" and len(said) > 1)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from verus_agent.understand.builtin.facts.changes import Change, find_change, find_factor
 from verus_agent.understand.builtin.linking import english
 from verus_agent.understand.builtin.linking.english import COMPARISONS, Mark
 from verus_agent.understand.builtin.linking.tokens import Spanning
 from verus_agent.understand.builtin.linking.turn import Turn
 from verus_agent.understand.quantities import DATE, Quantity
-from verus_agent.understand.units import kind
+from verus_agent.understand.units import kind, tidy
 
 _SUFFIXES = {Mark.OR_MORE: ">=", Mark.OR_LESS: "=<"}
 _END_WORDS = {"max": "=<", "maximum": "=<", "min": ">=", "minimum": ">="}
@@ -18,6 +19,13 @@ _SKIPPED = english.words("about around roughly approximately exactly just only t
 _PADDING = (Mark.FILLER, Mark.ONLY, Mark.NOT)
 _BEFORE_AN_AGE = english.ANY | english.EVERY | english.words("i he she turn turned turning")
 _SPREADS = english.words("pay paid repay repaid spread borrow borrowing back")
+_NOW = english.words("now nowadays currently")
+_MOVED = re.compile(r"\b(?:went|gone|rose|fell|grew|(?:chang|increas|decreas|reduc|rais|dropp)\w*)\b.* from$")
+_BEGAN = re.compile(
+    r"\bsince (?:(?:i|he|she) (?:was|turned)|(?:the )?age(?: of)?)$"
+    r"|\b(?:got|passed|started|began|joined|obtained|became)(?: \w+){0,5} (?:at(?: (?:the )?age(?: of)?)?"
+    r"|when (?:i|he|she) (?:was|turned))$"
+)
 _EXAMPLES = re.compile(
     r"(?:\w+ ){0,2}(?:example|scenario|option|way|combination|situation|possibilit|alternative|sample|schedule)"
 )
@@ -33,8 +41,12 @@ class Amount(Spanning):
     """One value with `=`, or one or two limits."""
     place: int
     tokens: frozenset[int]
-    relative: bool = False
+    change: Change | None = None
     """It is not the value itself but a change or a part, as in "two more" and "5 each"."""
+
+    @property
+    def relative(self) -> bool:
+        return self.change is not None
 
     @property
     def quantity(self) -> Quantity:
@@ -44,23 +56,56 @@ class Amount(Spanning):
 def find_amounts(turn: Turn, span: range) -> list[Amount]:
     amounts: list[Amount] = []
     for amount in _single_amounts(turn, span):
-        if amounts and (both := _range(turn, amounts[-1], amount)):
-            amounts[-1] = both
-        elif amounts and _takes_the_place_of(turn, amounts[-1], amount):
+        if amounts and _takes_the_place_of(turn, amounts[-1], amount):
             quantity = replace(amount.quantity, unit=amount.quantity.unit or amounts[-1].quantity.unit)
             bounds = ((amounts[-1].bounds[0][0], quantity),)
-            amounts[-1] = replace(amounts[-1], bounds=bounds, tokens=amounts[-1].tokens | amount.tokens)
+            former = (i for i in turn.segment(amounts[-1].place) if turn.tokens[i].word == "used to")
+            amounts[-1] = replace(amounts[-1], bounds=bounds, tokens=amounts[-1].tokens.union(amount.tokens, former))
+        elif amounts and (both := _range(turn, amounts[-1], amount)):
+            amounts[-1] = both
+        elif amounts and (weekly := _weekly(turn, amounts[-1], amount) or _weekly(turn, amount, amounts[-1])):
+            amounts[-1] = weekly
         else:
             amounts.append(amount)
     return amounts
 
 
 def _takes_the_place_of(turn: Turn, earlier: Amount, later: Amount) -> bool:
-    """Whether a number corrects the one before it: "two, sorry, three"."""
+    """Whether a number corrects the one before it, or brings it up to date: "two, sorry, three", "was 5, now 6"."""
     gap = range(earlier.last + 1, later.first)
     alike = later.quantity.unit is None or kind(later.quantity.unit) == kind(earlier.quantity.unit)
     bare = not any(turn.tokens[index].content for index in range(earlier.last + 2, later.first))
-    return alike and bare and len(gap) < 7 and turn.has(gap, english.words("sorry mean meant oops wait"))
+    lead = [index for index in turn.segment(earlier.place) if index < earlier.place]
+    past = turn.has(lead, english.words("was were had used_to")) or any(turn.at(i).word.endswith("ed") for i in lead)
+    rest = range(earlier.last + 1, turn.segment(later.place)[-1] + 1)
+    same_words = {turn.tokens[i].stem for i in rest if turn.tokens[i].content} - _NOW <= {
+        turn.tokens[index].stem for index in [*lead, earlier.last + 1]
+    }
+    updates = past and same_words and turn.has(rest, _NOW) and not earlier_age(turn, earlier.place)
+    moved = _MOVED.search(" ".join(turn.tokens[index].word for index in lead)) and turn.quote(gap or lead) == "to"
+    corrects = bare and len(gap) < 7 and turn.has(gap, english.words("sorry mean meant oops wait"))
+    return bool(moved) or (alike and (corrects or (updates and len(gap) < 10)))
+
+
+def _weekly(turn: Turn, daily: Amount, days: Amount) -> Amount | None:
+    """ "7 hours a day, 5 days a week" as one amount, unless the rules take the two apart."""
+    rate, count = daily.quantity, days.quantity
+    if not (rate.unit or "").endswith("/day") or count.unit != "day/week" or daily.change or days.change:
+        return None
+    apart = any(unit and (unit.endswith("/day") or unit == "day/week") for unit in turn.vocabulary.units.values())
+    if apart or any(sign != "=" for sign, _ in daily.bounds + days.bounds):
+        return None
+    unit = (rate.unit or "").replace("/day", "/week")
+    weekly = replace(rate, value=tidy(float(rate.value) * float(count.value)), unit=unit)
+    return Amount((("=", weekly),), min(daily.place, days.place), daily.tokens | days.tokens)
+
+
+def earlier_age(turn: Turn, index: int) -> bool:
+    """Whether a number is the age at which something began: "since I was 18", "I joined at 20"."""
+    quantity = turn.tokens[index].quantity
+    if not quantity or quantity.unit not in (None, "year") or (turn.at(index + 1).lexical and not quantity.unit):
+        return False
+    return _BEGAN.search(" ".join(token.word for token in turn.tokens[max(index - 9, 0) : index])) is not None
 
 
 def example_count(turn: Turn, span: range) -> int | None:
@@ -121,6 +166,9 @@ def subject_of(turn: Turn, amount: Amount) -> str | None:
 def _single_amounts(turn: Turn, span: range) -> Iterator[Amount]:
     skipped = turn.named | no_facts(turn, span)
     for index in span:
+        if factor := find_factor(turn, index):
+            times = Quantity(factor.factor or 1, None, turn.tokens[index].start, turn.tokens[index].end)
+            yield Amount((("=", times),), index, factor.tokens | {index}, factor)
         if (quantity := turn.tokens[index].quantity) is None or index in skipped:
             continue
         if quantity.unit and "pound" in turn.text[quantity.start : quantity.end] and turn.vocabulary.in_sterling:
@@ -130,15 +178,10 @@ def _single_amounts(turn: Turn, span: range) -> Iterator[Amount]:
             quantity = replace(quantity, weak=quantity.weak and quantity.unit == DATE)
         if sign == "=" and (budget := [at for at in turn.segment(index) if turn.tokens[at].word in english.BUDGET]):
             sign, words = ("=", set()) if (turn.named - turn.guessed).intersection(budget) else ("=<", set(budget))
-        after, before = turn.at(index + 1), turn.at(index - 1)
-        relative = sign == "=" and bool(
-            (after.comparative and turn.at(index + 2).word != "than")
-            or after.word in ("extra", "additional")
-            or before.word in english.CHANGING
-            or (after.word in ("by", "x", "times") and turn.at(index + 2).number)
-            or (after.word in ("each", "apiece") and not turn.at(index + 2).lexical)
-        )
-        yield Amount(((sign, quantity),), index, frozenset({index, *words}) - turn.named | {index}, relative)
+        tokens = frozenset({index, *words}) - turn.named | {index}
+        if change := find_change(turn, index) if sign == "=" else None:
+            quantity, tokens = replace(quantity, weak=False), tokens | change.tokens
+        yield Amount(((sign, quantity),), index, tokens, change)
 
 
 def _comparison(turn: Turn, index: int, quantity: Quantity) -> tuple[str, set[int]]:

@@ -1,5 +1,6 @@
 """Fills a symbol's arguments: from the elements named near it, from a pronoun, or from the conversation."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -146,6 +147,14 @@ def _numbered(turn: Turn, type_name: str, place: int) -> list[Binding]:
     ][:1]
 
 
+def _own_name(turn: Turn, elements: tuple[str, ...]) -> str | None:
+    """The element that the person has last said they are."""
+    names = {spaced(element).lower(): element for element in elements}
+    said = " ".join(token.word for text in (*turn.conversation.turns, turn.text) for token in tokenize(text))
+    found = re.findall(rf"\b(?:i am|my name is|this is) ({'|'.join(map(re.escape, names))})\b(?! 's)", said)
+    return names.get(found[-1]) if found else None
+
+
 def _implied(turn: Turn, symbol: Symbol, position: int, segment: list[int]) -> str | None:
     """The element that goes without saying: the one asked about, the last one spoken of, or the only one."""
     type_name, conversation = symbol.arguments[position], turn.conversation
@@ -159,6 +168,8 @@ def _implied(turn: Turn, symbol: Symbol, position: int, segment: list[int]) -> s
             places = {name: said.rfind(f" {spaced(name).lower()} ") for name in elements}
             if places and max(places.values()) >= 0:
                 return max(places, key=lambda name: places[name])
+    if person and turn.has(segment, english.SELF) and (own := _own_name(turn, elements)):
+        return own
     if person and SPEAKER in elements and not turn.has(segment, english.THIRD_PERSON):
         return SPEAKER
     return elements[0] if len(elements) == 1 else None

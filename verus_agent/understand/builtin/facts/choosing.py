@@ -6,6 +6,7 @@ from verus_agent.logic import Symbol
 from verus_agent.understand.builtin.linking import english
 from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.links import SURE, TELLING, Link
+from verus_agent.understand.builtin.linking.tokens import stem
 from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 
 MARGIN = 0.1
@@ -69,6 +70,8 @@ def _only_brushed(turn: Turn, link: Link, rivals: list[Link]) -> bool:
     concept, stating = link.concept, turn.clause_of(link.first).mood == "state"
     someone = len(link.tokens) == 1 and turn.tokens[link.first].person
     if concept.symbol:
+        if link.fit < 1 and (_inside_another_name(turn, link) or (someone and _says_which(link))):
+            return True
         rivalled = any(each.concept.input and each.fit >= link.fit - 2 * MARGIN for each in rivals)
         return not concept.input and ((someone and link.fit < 1) or (stating and rivalled))
     holders = [turn.lexicon.holders.get(turn.tokens[index].stem, ()) for index in link.tokens]
@@ -77,6 +80,21 @@ def _only_brushed(turn: Turn, link: Link, rivals: list[Link]) -> bool:
         return True
     roles = {symbol.role for symbol in turn.vocabulary.giving(concept.type or "")}
     return stating and someone and turn.at(link.first - 1).word in english.OWNING and roles == {"derived"}
+
+
+def _inside_another_name(turn: Turn, link: Link) -> bool:
+    """Whether part of a predicate's name is said as part of a longer phrase for some other symbol."""
+    longer = (each for each in turn.links if each.concept is not link.concept and link.tokens < each.tokens)
+    said = {turn.tokens[index].word for index in link.tokens}
+    if said <= {word.token.word for word in link.concept.words}:
+        return False
+    return any(said <= {word.token.word for word in each.concept.words} for each in longer)
+
+
+def _says_which(link: Link) -> bool:
+    """Whether a predicate's name qualifies its word for a person, as "single parent" does."""
+    words = [word.token for word in link.concept.phrases[0].words]
+    return words[-1].person and any(token.lexical and token.word not in english.LIGHT_VERBS for token in words[:-1])
 
 
 def _only_outcome(turn: Turn, link: Link) -> bool:
@@ -95,6 +113,8 @@ def _said_to_be_usual(turn: Turn, link: Link) -> int | None:
 
 def _may_deny(turn: Turn, link: Link) -> bool:
     """Whether words that name an input may as well deny it. Embeddings, for one, put opposites side by side."""
+    if any(_nearly(turn.tokens[index].word, link) for index in link.tokens & turn.guessed):
+        return True
     if not (link.concept.element or link.concept.input):
         return link.tokens <= turn.guessed and turn.at(link.first - 1).word not in ("a", "an")
     near = (index for index in turn.segment(link.first) if link.first - 3 <= index <= link.last + 2)
@@ -102,6 +122,10 @@ def _may_deny(turn: Turn, link: Link) -> bool:
         return True
     if link.concept.element:
         return False
+    grades = {english.DEGREES.get(word.token.word) for word in link.concept.words} - {None}
+    beside = (turn.tokens[index].word for index in turn.segment(link.first) if index in (link.first - 1, link.last + 2))
+    if grades and any(english.DEGREES.get(word) not in {None, *grades} for word in beside):
+        return True
     lead, after = turn.at(link.first - 1), link.last + 1
     described = (
         lead.word in english.OWNING and turn.at(after).word in english.BE - {"'s"} and turn.at(after + 1).lexical
@@ -109,6 +133,12 @@ def _may_deny(turn: Turn, link: Link) -> bool:
     noun = lead.mark is Mark.ARTICLE or lead.word in ("of", "no") or turn.tokens[link.last].word.endswith("s")
     stating = turn.clause_of(link.first).mood == "state"
     return (described and stating) or (link.tokens <= turn.guessed and not noun)
+
+
+def _nearly(word: str, link: Link) -> bool:
+    """Whether a word is one of a concept's own behind a prefix that makes it something else."""
+    rests = {stem(word.removeprefix(prefix)) for prefix in english.NEARLY_PREFIXES if word.startswith(prefix)}
+    return any(each.token.stem in rests for each in link.concept.words)
 
 
 def _partly_something_else(turn: Turn, link: Link) -> bool:

@@ -9,6 +9,8 @@ from verus_agent.logic.terms import spell_value
 from verus_agent.understand.builtin.facts.arguments import Binding, bind, element_lists
 from verus_agent.understand.builtin.facts.choosing import MARGIN, WHOLE, choose, support
 from verus_agent.understand.builtin.facts.claims import Claim
+from verus_agent.understand.builtin.facts.exclusions import free_of_charge, nobody_else
+from verus_agent.understand.builtin.facts.footing import with_footing
 from verus_agent.understand.builtin.facts.placing import Placement
 from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.english import Mark
@@ -33,6 +35,7 @@ class ClaimReader:
     def read(self, placements: list[Placement]) -> list[Claim]:
         self.taken = set(self.taken)
         claims = self._keep(claim for placement in placements for claim in self._numbers(placement))
+        claims += self._keep(free_of_charge(self.turn, self.span, self.taken))
         for mention in self._open_mentions():
             link, doubts = choose(self.turn, mention)
             if link and link.concept.symbol:
@@ -48,10 +51,12 @@ class ClaimReader:
                 if link and link.concept.element and not link.tokens & self.taken:
                     either = listed.either and mention is not listed.mentions[0]
                     claims += self._keep(self._element(link, listed.tokens, either, doubts))
+        claims += self._keep(nobody_else(self.turn, claims))
         # A doubtful word for a term is no loss where a sure one gives its value.
         sure = {claim.term for claim in claims if not claim.doubts}
         faint = [c for c in claims if c.doubts and c.term in sure and isinstance(c.value, bool | str) and not c.either]
-        return self._merged(sorted((claim for claim in claims if claim not in faint), key=lambda claim: claim.place))
+        kept = (with_footing(self.turn, claim) for claim in claims if claim not in faint)
+        return self._merged(sorted(kept, key=lambda claim: claim.place))
 
     def _merged(self, claims: list[Claim]) -> list[Claim]:
         """Two words for one predicate make one claim, so that one negation reaches both."""
@@ -158,6 +163,11 @@ class ClaimReader:
         """Whether "high" or "low" is said of some other thing than the symbol that has such a value."""
         turn = self.turn
         if not all(turn.tokens[index].word in english.DEGREES for index in link.tokens):
+            return False
+        before, after = turn.at(link.first - 1), turn.at(link.last + 1)
+        opens = before.mark in (*english.BREAKS, Mark.ARTICLE, Mark.FILLER) or before.word in ("it", "one")
+        if opens and before.word not in ("too", "very", "really", "quite", "pretty") and not after.lexical:
+            # It stands as a noun: "a small with…".
             return False
         others = [i for i in turn.segment(link.first) if i not in link.tokens and turn.tokens[i].content]
         return bool(others) and support(turn, symbol, link) < 0.15 and turn.awaited is not symbol

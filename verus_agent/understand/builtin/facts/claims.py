@@ -22,6 +22,8 @@ class Claim:
     doubts: tuple[Doubt, ...] = ()
     other: str | None = None
     """A term that stands in place of the value."""
+    aside: str = ""
+    """The words that say it, if they are not about this case as it is."""
 
     @property
     def term(self) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from verus_agent.logic import Symbol, Value
-from verus_agent.understand.builtin.facts.amounts import Amount, is_year, subject_of
+from verus_agent.understand.builtin.facts.amounts import Amount, earlier_age, is_year, subject_of
 from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.links import Link
 from verus_agent.understand.builtin.linking.tokens import Token, tokenize
@@ -20,6 +20,7 @@ FARTHEST = 6.0
 """Words farther from a number than this do not name it."""
 HUMAN_HEIGHT = (1.3, 2.3)
 OLDEST = 120
+FEW = 12
 
 _GROUPS = english.words("group party family household team")
 _SOMEBODY = ("i", "he", "she", "person")
@@ -31,16 +32,38 @@ class Pairing:
     span: range
     amount: Amount
     symbol: Symbol
+    base: Value | None = None
+    """The value that a change would start from."""
+
+    @cached_property
+    def changed(self) -> Value | None:
+        """The value after the change that the amount gives, if that can be worked out."""
+        change = self.amount.change
+        if change is None or self.base is None:
+            return None
+        own = self.turn.vocabulary.stems[self.symbol.name]
+        if any(self.turn.tokens[index].lexical and self.turn.tokens[index].stem in own for index in change.tokens):
+            # "Two extra beds" may be the value of a symbol for extra beds.
+            return None
+        return change.applied(self.amount.quantity, self.base, self._unit)
 
     @cached_property
     def values(self) -> tuple[Value, ...] | None:
         """The amount's bounds in the symbol's unit; None if they measure something else."""
+        if self.changed is not None:
+            return (self.changed,)
+        if self.amount.change and self.amount.change.factor:
+            return None
         values: list[Value] = []
         for _, quantity in self.amount.bounds:
             value = replace(quantity, unit=quantity.unit or self._unsaid_unit(quantity.value)).to(self._unit)
             if value is None:
                 return None
             inexact = quantity.unit in ("month", "year") and self._unit in ("day", "week")
+            # A rate for another period seldom comes out whole.
+            period = quantity.period or (quantity.unit or "").partition("/")[2]
+            whole = self.turn.vocabulary.base(self.symbol.result) == "Int"
+            inexact |= whole and bool(period) and period != ((self._unit or "").partition("/")[2] or period)
             values.append(round(float(value)) if inexact else value)
         return tuple(values)
 
@@ -50,6 +73,12 @@ class Pairing:
         return max(self._namings(), key=lambda pair: pair[0], default=(0.0, None))
 
     def score(self) -> float:
+        if self.changed is not None:
+            measured = self.amount.quantity.unit not in (None, "percent")
+            unit = self._unit_fit() if measured and not isinstance(self.changed, str) else 0.5 * measured
+            return 1.1 + self.naming[0] + unit - 1.5 * (self._after.content and self.naming[0] < 1)
+        if earlier_age(self.turn, self.amount.place):
+            return self._began_fit()
         unit = self._unit_fit() if self.amount.quantity.unit else self._bare_fit()
         body = self._age_fit() if self.turn.vocabulary.is_age(self.symbol) else self._height_fit()
         context = self._role_fit() + self._only_taker() + self._argument_fit() + 0.7 * self._describes_element
@@ -101,10 +130,36 @@ class Pairing:
         """Whether a link is a mere word for cost. "My X costs 5" gives the price of X, not what the rules charge."""
         turn = self.turn
         verb = turn.at(link.first - 1).content and turn.tokens[link.first].word in ("cost", "costs")
+        if turn.tokens[link.last].word in english.RECEIVING and link.last < self.amount.first and self._labelled:
+            return True
         return turn.only_says_cost(link) or (verb and self.symbol.role == "derived" and not self._limit)
+
+    @cached_property
+    def _labelled(self) -> bool:
+        """Whether the name of a number follows the amount, as in "pay 50 euros in tax"."""
+        start = self.amount.last + 1 + (self._after.word in ("in", "of", "as"))
+        names = (each for each in self.turn.mentions if each.first == start and each.fit >= 1)
+        return any(each.concept.name in self.turn.vocabulary.units for each in names)
+
+    def _began_fit(self) -> float:
+        """An earlier age gives a number of years since then, or an age that the rules date in the same way."""
+        if self._unit != "year" or self.symbol.role != "input":
+            return 0.0
+        if self.turn.vocabulary.is_age(self.symbol):
+            return 1.0 + self.naming[0] if self._says("when at") else 0.0
+        return 0.7 + self.naming[0]
+
+    def _counts_things(self) -> bool:
+        """Whether a small number stands before a plural, as in "two large boxes"."""
+        turn, value, at = self.turn, self.amount.quantity.value, self.amount.last + 1
+        while turn.at(at).lexical and not turn.at(at).word.endswith("s"):
+            at += 1
+        return isinstance(value, int) and 1 < value <= FEW and turn.at(at).content and at - self.amount.last < 4
 
     def _bare_fit(self) -> float:
         turn, quantity, unit = self.turn, self.amount.quantity, self._unit
+        if kind(unit) in ("money", "mass", "length", "share") and self._counts_things():
+            return -3.0
         foreign = self._after.content and self._after.stem not in turn.vocabulary.stems[self.symbol.name]
         if unit and foreign and not self._describes_element:
             return -0.5 if turn.unknown(self.amount.last + 1) else -0.1

@@ -9,7 +9,10 @@ from verus_agent.understand.builtin.facts.arguments import Binding
 from verus_agent.understand.builtin.facts.claims import Claim
 from verus_agent.understand.builtin.linking import english
 from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.persons import ME
 from verus_agent.understand.builtin.linking.turn import Doubt, Turn
+
+_REPLACING = english.words("instead swap swapped replace replaced substitute exchange switch")
 
 
 def tokens_of(claims: Iterable[Claim]) -> set[int]:
@@ -51,6 +54,8 @@ class Gathered:
     conditions: list[str] = field(default_factory=list)
     evidence: dict[str, str] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
+    aside: list[str] = field(default_factory=list)
+    """The words of the claims that were set aside."""
 
     @property
     def situation(self) -> Situation:
@@ -60,7 +65,11 @@ class Gathered:
         return Situation(facts=self.facts, conditions=tuple(dict.fromkeys(kept)))
 
     def add(self, claims: Sequence[Claim]) -> "Gathered":
-        for group in alternatives(claims):
+        standing = [claim for claim in claims if not claim.aside]
+        for claim in claims:
+            if claim.aside:
+                self._set_aside(claim, superseded=any(each.term == claim.term for each in standing))
+        for group in alternatives(standing):
             self.doubts += [doubt for claim in group for doubt in claim.doubts]
             if variables(group):
                 self._open(group)
@@ -73,8 +82,9 @@ class Gathered:
     def close_sets(self, claims: Sequence[Claim]) -> None:
         """After "only A and B" or "nothing else", the other elements of that set are out."""
         turn = self.turn
-        members = [c for c in claims if c.value is True and c.plain and c.symbol.arguments]
+        members = [c for c in claims if c.value is True and c.plain and c.symbol.arguments and not c.aside]
         everything = [index for index, token in enumerate(turn.tokens) if token.mark is Mark.CLOSED]
+        self._replace_members(members)
         for claim in members:
             close_by = range(min(claim.tokens) - 5, max(claim.tokens) + 2)
             only = [i for i in turn.segment(claim.place) if turn.tokens[i].mark is Mark.ONLY and i in close_by]
@@ -87,6 +97,27 @@ class Gathered:
                 if term not in self.facts:
                     self.facts[term] = False
                     self.evidence[term] = turn.quote([*(only or everything[-1:]), *claim.tokens])
+
+    def _replace_members(self, members: Sequence[Claim]) -> None:
+        """ "B instead" takes the place of the member that a set has, if it has just one."""
+        turn, known = self.turn, self.turn.conversation.situation.facts
+        for claim in members:
+            words = [index for index in turn.segment(claim.place) if turn.tokens[index].word in _REPLACING]
+            if not words or len(claim.symbol.arguments) > 1 or claim.symbol.arguments[0] in turn.vocabulary.people:
+                continue
+            held = [term for term in known if known[term] is True and term.startswith(f"{claim.symbol.name}(")]
+            said = turn.quote([*words, *claim.tokens])
+            if len(held) == 1 and all(each.term not in held for each in members):
+                self.facts[held[0]], self.evidence[held[0]] = False, said
+            elif held and False not in (self.facts.get(term) for term in held):
+                self.doubts.append(Doubt(f'What does "{said}" take the place of?', unreadable=True))
+
+    def _set_aside(self, claim: Claim, superseded: bool) -> None:
+        if claim.aside not in self.aside:
+            self.aside.append(claim.aside)
+        persons = self.turn.persons
+        if not (superseded and ME in (persons.about[claim.place] or ME, persons.asked)):
+            self.doubts += claim.doubts
 
     def _fact(self, claim: Claim) -> None:
         said = self.turn.quote(claim.tokens)

@@ -49,7 +49,8 @@ def _negates(turn: Turn, index: int, claims: list[Claim]) -> bool:
         return later and turn.at(index + 1).mark in (Mark.PRONOUN, Mark.ARTICLE) and index not in turn.named
     if token.word == "free" and index not in turn.named:
         return turn.text[token.start - 1 : token.start] == "-"
-    return token.mark is Mark.NOT and index not in turn.named
+    superseded = token.word == "used to" and any(index in claim.tokens for claim in claims)
+    return token.mark is Mark.NOT and index not in turn.named and not superseded
 
 
 def _alternatives(turn: Turn, claims: list[Claim]) -> list[Claim]:

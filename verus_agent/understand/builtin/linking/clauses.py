@@ -109,7 +109,7 @@ class _Sentence:
             return "suppose"
         if fresh and token.word == "say":
             return "suppose"
-        if fresh and _RETRACTION.match(self._text(index)):
+        if fresh and token.mark is not Mark.NOT and _RETRACTION.match(self._text(index)):
             return "retract"
         if after_request:
             return None

@@ -53,7 +53,7 @@ _MARKED = {
         used_to""",
     Mark.UNSURE: """not_know not_sure no_idea unsure dunno not_remember not_certain unknown no_matter regardless
         whatever""",
-    Mark.ONLY: "only just solely alone",
+    Mark.ONLY: "only just solely alone on_my_own on_his_own on_her_own by_myself by_himself by_herself",
     Mark.CLOSED: "nothing_else nothing_more that_is_all that_is_it no_other no_others nobody_else no_one_else",
     Mark.WH: "what which who whom when where why how how_many how_much how_come whether",
     Mark.AUX: """am is are was were be been being do does did have has had having can could will would shall should may
@@ -132,6 +132,10 @@ UNDOING = words(
 )
 """Words that may deny what stands next to them, or may not."""
 CHANGING = words("another extra additional lose lost gain gained add added increase reduce raise cut drop")
+ALONE = words("alone solo on_my_own on_his_own on_her_own by_myself by_himself by_herself")
+GRATIS = words("free gratis complimentary waived")
+NEARLY_PREFIXES = ("pre", "semi", "post", "pseudo", "anti", "ex")
+"""What has one of these is not what the rest of the word names."""
 RECEIVING = words("get gets receive receives give gives pay pays earn earns cost costs owe")
 BUDGET = words("budget afford")
 ENDS = {

@@ -66,8 +66,13 @@ def find_links(tokens: Sequence[Token], lexicon: Lexicon) -> list[Link]:
 def best_cover(links: Sequence[Link], length: int) -> list[Link]:
     """The links, in order and without overlap, that together explain the most."""
     ending = defaultdict(list)
+    whole = [link for link in links if link.fit >= SAME_STEM and link.last - link.first < len(link.tokens)]
     for link in links:
-        ending[link.last].append(link)
+        # A name that is said in full is not read in pieces.
+        if not any(
+            each.concept is link.concept and link.tokens < each.tokens and link.fit < each.fit for each in whole
+        ):
+            ending[link.last].append(link)
     best: list[tuple[float, list[Link]]] = [(0.0, [])]
     for index in range(length):
         options = [(best[link.first][0] + link.worth, [*best[link.first][1], link]) for link in ending[index]]

@@ -29,6 +29,7 @@ _EVERYDAY = sorted(
     | {f"{word}est" for word in ("high", "low", "cheap", "long", "short", "small", "larg", "bigg", "few")}
 )
 _SYNONYMS = [stems(group) for group in thesaurus.SYNONYMS]
+_LIGHT_VERBS = stems(english.LIGHT_VERBS)
 _OPPOSITES = [(stems(one), stems(other)) for pair in thesaurus.OPPOSITES for one, other in (pair, pair[::-1])]
 
 
@@ -72,8 +73,8 @@ class WordIndex:
         found = self._related(token.stem)
         if not found and (plain := self._unprefixed(token.word)):
             return {each: Match(match.strength, not match.opposite) for each, match in self._related(plain).items()}
-        if token.content and not token.quantity:
-            for each, strength in self._alike(token, bool(found)).items():
+        if (token.content or (token.stem in _LIGHT_VERBS and not found)) and not token.quantity:
+            for each, strength in self._alike(token, bool(found) or not token.content).items():
                 found.setdefault(each, Match(strength))
         return found
 

@@ -11,6 +11,20 @@ TOTAL = words("total final net overall due")
 AGE = words("age old young aged")
 HEIGHT = words("height tall short")
 LENGTH_OF_TIME = words("duration long short last length time term period")
+CHILD = words("child kid son daughter baby boy girl toddler teenager dependant dependent")
+PARTNER = words("partner spouse wife husband girlfriend boyfriend fiance fiancee")
+RELATIONS = (
+    CHILD,
+    PARTNER,
+    words("parent mother father mum mom dad"),
+    words("brother sister sibling"),
+    words("grandma grandpa grandmother grandfather grandparent granny grandson granddaughter grandchild"),
+    words("aunt uncle cousin niece nephew relative"),
+    words("friend mate buddy neighbour neighbor"),
+    words("roommate flatmate housemate"),
+    words("colleague coworker boss"),
+)
+"""Other people in a speaker's life, by the part that they play."""
 
 SYNONYMS = (
     COST,
@@ -44,6 +58,7 @@ SYNONYMS = (
             "book reserve order",
             "buy purchase",
             "begin start",
+            "birth born",
             "finish end complete",
             "job task",
             "holiday vacation leave",

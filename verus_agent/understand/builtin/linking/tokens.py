@@ -15,8 +15,12 @@ from verus_agent.understand.quantities import Quantity, find_quantities
 
 LONGEST_EXPRESSION = 4
 
-_PIECE = re.compile(r"w/o?(?!\w)|[^\W\d_]+(?:'[^\W\d_]+)?|\d+|[<>]=?|[.?!;,:()—–&+=≤≥\n]| - ", re.IGNORECASE)
-_BEFORE_ONE_UNIT = re.compile(r"\b(?:for|after|than|within|over|under|about|only|just|least|most|lasts?|takes?) $|^$")
+_PIECE = re.compile(
+    r"w/o?(?!\w)|(?:pre-|semi-)?[^\W\d_]+(?:'[^\W\d_]+)?|\d+|[<>]=?|[.?!;,:()—–&+=≤≥\n]| - ", re.IGNORECASE
+)
+_BEFORE_ONE_UNIT = re.compile(
+    r"\b(?:for|after|than|within|over|under|about|only|just|least|most|lasts?|takes?|los[et]|gain(?:ed)?|put on) $|^$"
+)
 _stemming = threading.Lock()
 _stemmer = snowballstemmer.stemmer("english")
 
@@ -92,6 +96,10 @@ class Token:
         return {"more": "max", "less": "min", "better": "best"}.get(self.word)
 
 
+EDGE = Token("", 0, 0, Mark.STOP)
+"""What stands beyond either end of a text."""
+
+
 class Spanning:
     """Something that stands on some tokens of a turn."""
 
@@ -131,7 +139,7 @@ def _words(text: str, start: int, end: int, respell: Callable[[str], str]) -> It
         return
     for match in _PIECE.finditer(text, start, end):
         piece = "".join(letter for letter in normalize("NFKD", match[0].lower()) if not combining(letter))
-        for word in _spelled_out({"\n": ".", " - ": ","}.get(piece, piece)):
+        for word in _spelled_out({"\n": ".", " - ": ","}.get(piece, piece.replace("-", ""))):
             yield Token(respell(word), *match.span(), capital=match[0][0].isupper())
 
 
@@ -148,12 +156,15 @@ def _spelled_out(word: str) -> list[str]:
 
 def _marked(tokens: list[Token]) -> Iterator[Token]:
     """Each fixed expression as one token, the longest first."""
-    index = 0
+    index, previous = 0, None
     while index < len(tokens):
         for size in range(min(LONGEST_EXPRESSION, len(tokens) - index), 0, -1):
             expression = " ".join(token.word for token in tokens[index : index + size])
             if expression in MARKS or size == 1:
                 break
         token = replace(tokens[index], word=expression, end=tokens[index + size - 1].end, mark=MARKS.get(expression))
+        if token.word == "if" and previous is Mark.UNSURE:
+            token = replace(token, word="whether", mark=Mark.WH)
         yield replace(token, quantity=None) if token.mark else token
+        previous = token.mark
         index += size

@@ -11,10 +11,12 @@ from verus_agent.logic.terms import symbols_in
 from verus_agent.models.classifier import embed
 from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.clauses import Clause, find_clauses, segment_ids
+from verus_agent.understand.builtin.linking.edits import with_edits
 from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.lexicon import Lexicon
 from verus_agent.understand.builtin.linking.links import SURE, Link, best_cover, find_links
-from verus_agent.understand.builtin.linking.tokens import Token, stems, tokenize
+from verus_agent.understand.builtin.linking.persons import find_persons
+from verus_agent.understand.builtin.linking.tokens import EDGE, Token, stems, tokenize
 from verus_agent.understand.builtin.linking.vocabulary import spaced
 
 Veto = tuple[int, str]
@@ -22,7 +24,6 @@ Veto = tuple[int, str]
 
 MAX_VALUES_COMPARED = 50
 
-_EDGE = Token("", 0, 0, Mark.STOP)
 _IDLE = stems(english.ASKING | {"add"})
 _LISTING = (Mark.COMMA, Mark.AND, Mark.OR, Mark.ARTICLE)
 _IN_LISTS = english.OWNING | english.words("nor in on for")
@@ -63,13 +64,16 @@ class Turn:
         found = find_links(self.tokens, self.lexicon)
         self.links = [link for link in found if not any(self.vetoed(i, link.concept.name) for i in link.tokens)]
         self.mentions = best_cover(self.links, len(self.tokens))
+        self.tokens = with_edits(self.tokens, self.mentions, self.lexicon)
         self.named = {index for link in self.mentions if link.fit >= SURE for index in link.tokens}
         """The tokens that are part of a name, whatever else they could be."""
         self.guessed = {i for link in self.mentions for i in link.tokens if self.lexicon.index.guesses(self.tokens[i])}
         """The tokens that only the embeddings linked."""
         bound = {index for index in self.named if self.tokens[index].mark is not Mark.WH}
         bound |= self._inside_lists() | self._inside_ranges()
-        self.clauses = find_clauses(self.tokens, bound, self.asks)
+        clauses = find_clauses(self.tokens, bound, self.asks)
+        self.persons = find_persons(self.tokens, clauses, self.conversation, self.vocabulary)
+        self.clauses = list(self.persons.suppose_visitor(clauses))
         self._segments = segment_ids(self.tokens, bound, self.clauses)
 
     @cached_property
@@ -108,7 +112,7 @@ class Turn:
 
     def at(self, index: int) -> Token:
         """The token at a place, or a stop beyond either end."""
-        return self.tokens[index] if 0 <= index < len(self.tokens) else _EDGE
+        return self.tokens[index] if 0 <= index < len(self.tokens) else EDGE
 
     def quote(self, indices: Iterable[int]) -> str:
         """The person's own words, from the first of these tokens to the last."""

@@ -118,6 +118,12 @@ class Vocabulary:
         return "GBP" in units and "pound" not in units
 
     @cached_property
+    def described(self) -> dict[str, str]:
+        """For each input about a person, the stem of the first word for one in its meaning."""
+        inputs = (symbol for symbol in self.symbols if symbol.role == "input")
+        return {each.name: token.stem for each in inputs for token in tokenize(each.meaning)[::-1] if token.person}
+
+    @cached_property
     def totals(self) -> set[str]:
         """The derived numbers called a total, and the sums of money that others go into but that go into none."""
         numbers = [s.name for s in self.symbols if s.role != "input" and self.units.get(s.name)]
