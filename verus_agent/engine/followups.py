@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from verus_agent.engine.inquiries import deciding_rules
 from verus_agent.engine.steps import Outcome, StepRunner
 from verus_agent.logic import Answer, Bounds, Facts, KnowledgeBase, Query, Step
 from verus_agent.logic.terms import spell_fact, spell_term, spell_value
@@ -17,6 +18,9 @@ def why(runner: StepRunner, last: Answer) -> list[Outcome]:
         return []
     if last.status == "conflict":
         return [_ask(runner, query)]
+    if query.task == "relevance" and (query.term or query.formula):
+        step = Step(query=Query(task=query.task), quotes_rules=True)
+        return [Outcome(step, deciding_rules(runner.solve, runner.kb, query))]
     if query.task == "satisfy" and last.verdict == "yes":
         # That something is possible is shown by a case in which it holds.
         assume = (*query.assume, *filter(None, [_statement(runner.kb, query)]))
@@ -80,7 +84,16 @@ def _alternatives(runner: StepRunner, query: Query, derived: Outcome) -> list[Ou
 def _claim(kb: KnowledgeBase, last: Answer, query: Query) -> str | None:
     """What an optimum, a range or a list of members asserts, as a formula."""
     term = query.term
-    if term is None or query.formula or query.task == "relevance":
+    if query.choices:
+        inside = [formula for label, formula in query.choices.items() if label in last.options]
+        outside = [
+            f"~({each})" for label, each in query.choices.items() if label not in (*last.options, *last.possible)
+        ]
+        # What is only possible has no reason, but what is ruled out has.
+        certain = query.task not in ("satisfy", "range", "expand")
+        parts = (inside or outside * (query.task != "entail")) if certain else outside
+        return " & ".join(f"({each})" for each in parts) if len(parts) > 1 else next(iter(parts), None)
+    if term is None or query.formula:
         return None
     if query.task != "optimize" and last.value is not None and "(" in term:
         return None

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from verus_agent.engine import Engine
+from verus_agent.engine.inquiries import deciding_rules, leaders, matters, weighed
 from verus_agent.engine.sampling import edges, sample
 from verus_agent.logic import Answer, Job, KnowledgeBase, Option, Query, Situation, Step, Value
 from verus_agent.logic.terms import spell_value, terms_in
@@ -23,6 +24,8 @@ class Outcome:
     """Stated facts that the question varies, and that were set aside for it."""
     rows: tuple[tuple[Value, Answer], ...] = ()
     """The Answer for each value of `step.over`."""
+    in_general: bool = False
+    """`step.factor` cannot change the goal in this case, but can in others."""
 
 
 class _UnsettledError(Exception):
@@ -93,13 +96,34 @@ class StepRunner:
                 "symbols": self.symbols,
             }
         )
-        query = _inside(base, step.query.with_references(partial(_value_of, earlier)))
+        query = _inside(base, _with_results(step.query, earlier))
         if step.options:
             return Outcome(step, self._choose(step.options, query))
         if step.over:
-            return self.sweep(step, step.over, query)
+            swept = self.sweep(step, step.over, query)
+            verdict = weighed(swept.rows, step.weighs) if step.weighs else None
+            return replace(swept, answer=swept.answer.model_copy(update={"verdict": verdict})) if verdict else swept
+        if step.factor:
+            answer = matters(self.solve, self.kb, query, step.factor)
+            narrowed = answer.verdict == "no" and bool(answer.facts or answer.assumed)
+            anywhere = (
+                narrowed and matters(self.solve, self.kb, Situation().put_in(query), step.factor).verdict == "yes"
+            )
+            return Outcome(step, answer, in_general=anywhere)
         released = tuple(item for item in situation.facts.items() if item[0] not in query.facts)
-        return Outcome(step, self.changes(query) if query.want else self.solve(query), released)
+        return Outcome(step, self._answer(step, query), released)
+
+    def _answer(self, step: Step, query: Query) -> Answer:
+        if query.want:
+            return self.changes(query)
+        if step.quotes_rules:
+            return deciding_rules(self.solve, self.kb, query)
+        if step.rivals:
+            return leaders(self.solve, query, step.rivals)
+        answer = self.solve(query)
+        # "Which must" asks only for those that are certain.
+        certain = query.task == "entail" and query.choices
+        return answer.model_copy(update={"possible": (), "needs": ()}) if certain else answer
 
     def _choose(self, options: Sequence[Option], base: Query) -> Answer:
         """The options whose tests all hold. One that the solver cannot settle makes the whole choice unsettled."""
@@ -190,6 +214,13 @@ def _at_optimum(answer: Answer) -> Situation:
     if answer.query is None or answer.query.term is None or answer.exact is None:
         raise _UnsettledError
     return Situation.of(answer.query) + Situation(conditions=(f"({answer.query.term}) = {answer.exact}",))
+
+
+def _with_results(query: Query, earlier: list[Answer]) -> Query:
+    """With the values of earlier steps in its formulas, those of its choices too."""
+    spell = partial(_value_of, earlier)
+    formulas = Query(task=query.task, assume=tuple(query.choices.values())).with_references(spell).assume
+    return query.with_references(spell).model_copy(update={"choices": dict(zip(query.choices, formulas, strict=True))})
 
 
 def _value_of(earlier: list[Answer], number: int) -> str:

@@ -93,6 +93,14 @@ class Step(Record):
     """Empty for all elements of a type, or an even sample of a number's range."""
     options: tuple[Option, ...] = ()
     """Multiple choice: these are run in place of the Query, whose `facts` and `assume` they share."""
+    factor: str | None = None
+    """For relevance: a term or a symbol's bare name. The verdict is whether it can change the goal."""
+    quotes_rules: bool = False
+    """For relevance: the rules that decide the goal are wanted too. A goal that is settled is explained instead."""
+    weighs: Literal["min", "max"] | None = None
+    """With two `values`: the verdict is whether the first gives a lower or higher result than the second."""
+    rivals: tuple[str, ...] = ()
+    """For optimize: the elements that `report` picks from. The winner must lead in every scenario, not just in one."""
 
     @property
     def own(self) -> Situation:

@@ -1,9 +1,9 @@
-"""Turns that lean on the conversation: a bare yes or no, taking a fact back, starting over, "what about B?"."""
+"""Turns that lean on the conversation: a bare yes or no, taking a fact back, starting over, "what if not?"."""
 
 import re
 
-from verus_agent.logic import Answer, Step
-from verus_agent.logic.terms import spell_value, split_term, symbols_in, terms_in
+from verus_agent.logic import Answer
+from verus_agent.logic.terms import spell_value, split_term, terms_in
 from verus_agent.understand.builtin.coverage import may_be_fact
 from verus_agent.understand.builtin.facts.arguments import Binding
 from verus_agent.understand.builtin.facts.claims import Claim
@@ -22,7 +22,7 @@ SOCIAL = re.compile(
     r"\b(?:what (?:else )?can (?:i ask|you do|you help)|what do you know(?: about me| so far|$)|who are you"
     r"|what have i (?:told|said)|what did i (?:tell|say)|how does this work)|^(?:\w+ )?(?:help|bye|goodbye|cheers)$"
 )
-_ECHO = re.compile(r"(?:i|we|it|he|she|they|there) (?:am|is|are|was|were|do|does|did|have|has|will)( not| never)?$")
+_ECHO = re.compile(r"(?:i|we|it|he|she|they|there) (?:am|is|are|was|were|do|does|did|have|has|had|will)( not| never)?$")
 
 
 def short_reply(turn: Turn) -> list[Claim]:
@@ -49,6 +49,13 @@ def short_reply(turn: Turn) -> list[Claim]:
     if nothing and turn.vocabulary.bounds[symbol.name][0] <= 0 and not turn.vocabulary.is_age(symbol):
         return [Claim(symbol, binding, 0, 0, frozenset(tokens))]
     return []
+
+
+def courtesy(words: str) -> str:
+    """The reply to thanks or a farewell, which need no offer of help. Empty for any other pleasantry."""
+    if re.search(r"\b(?:bye|goodbye)$", words):
+        return "Goodbye."
+    return "You are welcome." if re.search(r"\b(?:thanks|thank you|cheers)$", words) else ""
 
 
 def resets(turn: Turn, span: range) -> bool:
@@ -110,16 +117,18 @@ def _replies(turn: Turn, asked: Answer) -> bool:
     return any(turn.tokens[i].stem in ours for clause in turn.clauses if clause.mood == "state" for i in clause.span)
 
 
-def with_other_element(turn: Turn, span: range) -> tuple[list[Step], set[int]]:
-    """The last question with another element in place of the one it named, and the words that name the new one."""
-    mentions = [each for each in turn.mentions if each.first in span and each.fit >= SURE]
-    if len(mentions) != 1 or not mentions[0].concept.element or len(turn.conversation.question) != 1:
-        return [], set()
-    concept, step = mentions[0].concept, turn.conversation.question[0]
-    siblings = "|".join(re.escape(spell_value(each)) for each in turn.vocabulary.elements[concept.type or ""])
-    sibling = re.compile(rf"(?<![\w'])(?:{siblings})(?![\w'(])")
-    texts = {key: text for key in ("term", "formula") if (text := getattr(step.query, key)) and symbols_in(text)}
-    if len({found for text in texts.values() for found in sibling.findall(text)}) != 1:
-        return [], set()
-    update = {key: spell_value(concept.name).join(sibling.split(text)) for key, text in texts.items()}
-    return [step.model_copy(update={"query": step.query.model_copy(update=update)})], set(mentions[0].tokens)
+def turned_round(turn: Turn, span: range) -> list[Claim]:
+    """What a bare "what if I wasn't?" supposes: the opposite of the one fact that it can be about."""
+    words = [index for index in span if turn.tokens[index].mark not in (*english.BREAKS, Mark.FILLER)]
+    echo, answer = _ECHO.match(" ".join(turn.tokens[index].word for index in words)), turn.conversation.answer
+    if echo is None or answer is None:
+        return []
+    value = not echo[1]
+    opposite = [term for term, known in turn.conversation.situation.facts.items() if known is (not value)]
+    cited = [term for term in opposite if any(reason.term == term for reason in answer.reasons)]
+    if len(terms := cited or opposite) != 1:
+        return []
+    symbol, parts = turn.vocabulary.kb.symbol_of(terms[0]), split_term(terms[0])
+    if symbol is None or parts is None:
+        return []
+    return [Claim(symbol, Binding(tuple(map(spell_value, parts[1]))), value, words[0], frozenset(words))]

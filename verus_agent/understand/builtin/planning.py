@@ -1,7 +1,6 @@
 """One reading of a whole turn: its statements, its questions and how they nest, as a Plan with its doubts."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from verus_agent.logic import Intent, Plan, Step
@@ -14,14 +13,16 @@ from verus_agent.understand.builtin.facts.formulas import Gathered, tokens_of
 from verus_agent.understand.builtin.linking import english
 from verus_agent.understand.builtin.linking.clauses import Clause
 from verus_agent.understand.builtin.linking.turn import Doubt, Turn
-from verus_agent.understand.builtin.questions.extremes import extreme, find_extreme
+from verus_agent.understand.builtin.questions.extremes import extreme
 from verus_agent.understand.builtin.questions.question import Draft, Stretch
+from verus_agent.understand.builtin.questions.sequels import for_oneself, sequel
+from verus_agent.understand.builtin.questions.spans import around, question_spans
+from verus_agent.understand.builtin.questions.superlatives import find_extreme
 from verus_agent.understand.builtin.questions.tasks import REMEDY, WHY, read_question
 from verus_agent.understand.builtin.questions.topic import PLAINLY_NAMED, is_foreign, sounds_off_topic, strange_words
 
 _GOES_ON = re.compile(r"^and\b|\b(?:then|in that case|that way|still)\b")
 _REFERS = english.words("that those then it its there this")
-_SCOPING = english.words("for in with at on of under")
 
 
 @dataclass
@@ -43,11 +44,11 @@ class Planner:
         self._asked: set[str] = set()
         self._retracted: list[str] = []
         self._intent: Intent | None = None
-        self._compare = self._follow_up = self._foreign = self._scene = False
+        self._compare = self._follow_up = self._goes_on = self._foreign = self._scene = False
 
     def plan(self) -> Plan:
         turn = self.turn
-        questions = list(self._questions())
+        questions = list(question_spans(turn))
         stated = self._read_statements([span for span, _ in questions])
         for span, nests in questions:
             self._read_question(Stretch(turn, span, frozenset(self._given)), nests)
@@ -65,7 +66,7 @@ class Planner:
             steps=tuple(self._steps),
             compare=self._compare,
             follow_up=self._follow_up,
-            unused=tuple(coverage.unused),
+            unused=(*coverage.unused, *self._stated.aside),
         )
         self.certain = self._certain(stated, coverage.spoiled)
         doubted = [
@@ -78,7 +79,7 @@ class Planner:
         if self._foreign:
             self.doubts.append(Doubt("Part of that is about something that these rules do not cover."))
         intent = self._final_intent(plan)
-        if intent in ("again", "why", "change") and self._last_question_failed():
+        if (intent in ("again", "why", "change") or self._goes_on) and self._last_question_failed():
             self.doubts.append(
                 Doubt("I did not follow your last question. Could you ask it in other words?", unreadable=True)
             )
@@ -94,6 +95,7 @@ class Planner:
             stated = []
         sure = [claim for claim in stated if not claim.doubts and claim.place not in spoiled]
         kept = Gathered(self.turn).add(sure)
+        kept.close_sets(sure)
         return Plan() if kept.doubts else Plan(stated=kept.situation, evidence=kept.evidence)
 
     def _last_question_failed(self) -> bool:
@@ -111,30 +113,6 @@ class Planner:
             return self._intent
         return "again" if self._intent == "again" or plan.supposed else "tell"
 
-    def _questions(self) -> Iterator[tuple[range, bool]]:
-        """The spans that ask something, and whether each only sets the scene for the next: "for the cheapest X"."""
-        turn = self.turn
-        lead = None
-        for number, clause in enumerate(turn.clauses):
-            found = find_extreme(turn, clause.span)
-            if clause.mood != "ask":
-                asked_later = any(later.mood == "ask" for later in turn.clauses[number + 1 :])
-                if found and asked_later and turn.at(found[0] - 1).word == "the":
-                    words = turn.segment(found[0])
-                    yield range(words[0], words[-1] + 1), True
-                elif found and asked_later and found[1] in ("best", "worst") and clause.span[-1] - found[0] < 4:
-                    # "At worst, what is X?"
-                    lead = turn.segment(found[0])[0]
-                continue
-            start = found[0] - 2 if found else 0
-            scoped = found and turn.at(start).word in _SCOPING and turn.at(start + 1).word == "the"
-            if scoped and any(m.first in range(clause.span.start, start) for m in turn.mentions):
-                yield range(start, clause.span.stop), True
-                yield range(clause.span.start, start), False
-            else:
-                yield range(clause.span.start if lead is None else lead, clause.span.stop), False
-            lead = None
-
     def _read_statements(self, questions: list[range]) -> list[Claim]:
         turn = self.turn
         stated = dialogue.short_reply(turn)
@@ -145,9 +123,12 @@ class Planner:
             elif clause.mood != "ask":
                 claims = [
                     claim
-                    for span in _around(clause.span, questions)
+                    for span in around(clause.span, questions)
                     for claim in Stretch(turn, span).claims(without=frozenset(reply))
                 ]
+                if clause.mood == "suppose" and not claims:
+                    claims = dialogue.turned_round(turn, clause.span)
+                    self.simple &= not claims
                 self._note(claims)
                 if clause.mood == "suppose":
                     self._suppositions.append((clause, claims))
@@ -165,12 +146,14 @@ class Planner:
 
     def _note(self, claims: list[Claim]) -> None:
         self._used |= tokens_of(claims)
-        self._given |= {claim.symbol.name for claim in claims}
+        self._given |= {claim.symbol.name for claim in claims if not claim.aside}
         self.simple &= not any(claim.either or claim.binding.free or claim.other for claim in claims)
 
     def _read_question(self, question: Stretch, nests: bool) -> None:
         turn, clause = self.turn, self.turn.clause_of(question.span.start)
         self._follow_up |= _GOES_ON.search(turn.grammar(range(len(turn.tokens)))) is not None and not self._steps
+        if not nests and self._read_sequel(question):
+            return
         if clause.elliptical and self._read_ellipsis(question):
             return
         found = extreme(question) if nests else read_question(question)
@@ -184,7 +167,7 @@ class Planner:
     def _add(self, question: Stretch, found: Draft, nests: bool) -> None:
         turn = self.turn
         self._note(found.premises)
-        self._used |= found.used
+        self._used |= found.used | question.rhetorical
         self._asked |= {name for step in found.steps for name in _goals(step)}
         self.doubts += found.doubts + strange_words(question, found)
         self.simple &= found.simple and found.evidence >= PLAINLY_NAMED
@@ -225,17 +208,30 @@ class Planner:
         self._suppositions.append((turn.clause_of(question.span.start), [c for c in kept if c not in mine]))
         return [claim for claim in found.premises if claim not in kept]
 
+    def _read_sequel(self, question: Stretch) -> bool:
+        turn, conversation = self.turn, self.turn.conversation
+        if conversation.question and not self._steps and for_oneself(turn, question.span):
+            # Someone else's facts were only supposed, and a complete question ends them.
+            steps, used = list(conversation.question), set(question.span)
+            if not conversation.supposed or turn.vocabulary.people:
+                self.doubts.append(Doubt("What are your own facts, and what should I work out?", unreadable=True))
+            self._follow_up = False
+        elif found := sequel(turn, question.span, self._steps):
+            steps, used = found
+            self._follow_up |= not self._steps
+        else:
+            return False
+        self._goes_on |= not self._steps
+        self._steps += steps
+        self._used |= used
+        self.simple &= used <= turn.named
+        return True
+
     def _read_ellipsis(self, question: Stretch) -> bool:
         """The last question again, with something changed: "and for B?", "what about 5?"."""
         turn = self.turn
         if not turn.conversation.question and not turn.conversation.history:
             return False
-        steps, used = dialogue.with_other_element(turn, question.span)
-        if steps and not question.placements:
-            self._steps += steps
-            self._used |= used
-            self._follow_up = True
-            return True
         claims = question.claims()
         rest = question.goal(lambda symbol: symbol.role != "input" and symbol is not turn.last_goal)
         if not claims or any(c.symbol.role != "input" for c in claims) or (rest and rest.tokens - tokens_of(claims)):
@@ -253,17 +249,20 @@ class Planner:
         turn = self.turn
         unknown = [index for index in question.span if turn.unknown(index)]
         named = any(index in turn.named and turn.tokens[index].content for index in question.span)
+        varies = find_extreme(turn, question.span) or turn.has(question.span, {"who", "which", "else"})
         told = self._stated.situation or self._suppositions
         if question.says(WHY) and told and not named and (not unknown or question.says("problem|wrong")):
             self._steps.append(Step.model_validate({"query": {"task": "explain"}}))
             self._used |= set(question.span)
             self.simple = False
         elif question.says(f"{WHY}|{REMEDY}") and not named and len(unknown) < 1 + question.says(WHY):
-            self._intent = "why" if question.says(WHY) else "change"
+            # How to reach an optimum is shown by the case that does.
+            reached = turn.conversation.answer is not None and turn.conversation.answer.task == "optimize"
+            self._intent = "why" if question.says(WHY) or (reached and question.says(r"\bhow\b")) else "change"
             self._used |= set(question.span)
         elif unknown and not nests and (not named or sounds_off_topic(question)):
             self._foreign = True
-        elif turn.conversation.question and not (unknown or named or nests or find_extreme(turn, question.span)):
+        elif turn.conversation.question and not (unknown or named or nests or varies):
             self._again(question, question.claims())
             self.simple = False
         elif turn.clause_of(question.span.start).elliptical and (claims := question.claims()):
@@ -280,12 +279,3 @@ def _goals(step: Step) -> list[str]:
     query = step.query
     texts = (query.term, query.formula, query.report, query.want, step.over, *query.choices.values())
     return [name for text in texts if text for name in symbols_in(text) or [text]]
-
-
-def _around(span: range, holes: list[range]) -> Iterator[range]:
-    """The parts of a span that lie outside the holes."""
-    start = span.start
-    for hole in sorted((each for each in holes if each.start in span), key=lambda each: each.start):
-        yield from filter(None, [range(start, hole.start)])
-        start = hole.stop
-    yield from filter(None, [range(start, span.stop)])

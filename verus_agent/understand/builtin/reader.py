@@ -11,6 +11,7 @@ from verus_agent.understand.builtin.linking.lexicon import lexicon_of
 from verus_agent.understand.builtin.linking.turn import Turn
 from verus_agent.understand.builtin.newcomers import newcomers
 from verus_agent.understand.builtin.planning import Planner
+from verus_agent.understand.builtin.questions.sequels import more_examples
 from verus_agent.understand.builtin.side_by_side import side_by_side
 
 MAX_CHARACTERS = 1500
@@ -42,6 +43,8 @@ def read(turn: str, kb: KnowledgeBase, conversation: Conversation) -> Reading:
     questions = sum(clause.mood == "ask" for clause in parsed.clauses)
     if sum(token.number for token in parsed.tokens) > MAX_NUMBERS or questions > MAX_QUESTIONS:
         return Reading(Plan(intent="unclear", message=_TOO_MUCH), False)
+    if step := more_examples(parsed):
+        return Reading(Plan(steps=(step,), follow_up=True), False)
     if aside := _aside(parsed):
         return aside
     if added := newcomers(parsed):
@@ -79,7 +82,7 @@ def _aside(turn: Turn) -> Reading | None:
     if dialogue.short_reply(turn):
         return None
     if dialogue.SOCIAL.search(words) or pleasantry:
-        return Reading(Plan(intent="social"), bare)
+        return Reading(Plan(intent="social", message=dialogue.courtesy(words)), bare)
     label, probability = classify(turn.text)[0]
     if bare and label == "social" and probability > SURE_OF_LABEL and not turn.awaited:
         return Reading(Plan(intent="social"), False)

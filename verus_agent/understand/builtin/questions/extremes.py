@@ -2,54 +2,28 @@
 
 from dataclasses import replace
 
-from verus_agent.logic import Symbol
-from verus_agent.understand.builtin.facts.amounts import find_amounts
 from verus_agent.understand.builtin.facts.arguments import Binding, element_lists
 from verus_agent.understand.builtin.facts.claims import Claim
 from verus_agent.understand.builtin.facts.formulas import variables
-from verus_agent.understand.builtin.linking import english, thesaurus
-from verus_agent.understand.builtin.linking.english import Mark
-from verus_agent.understand.builtin.linking.tokens import adjective
-from verus_agent.understand.builtin.linking.turn import Doubt, Turn
-from verus_agent.understand.builtin.linking.vocabulary import spaced
+from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.links import SURE
+from verus_agent.understand.builtin.linking.turn import Doubt
 from verus_agent.understand.builtin.questions.goals import Goal, has_value
 from verus_agent.understand.builtin.questions.members import about_members, counting
 from verus_agent.understand.builtin.questions.question import ABOUT_WHOM, Draft, Stretch, draft
+from verus_agent.understand.builtin.questions.ranking import (
+    CAN,
+    WHO,
+    best_element,
+    for_anyone,
+    measure_of_each,
+    only_named_before,
+)
+from verus_agent.understand.builtin.questions.superlatives import direction_for, find_extreme
 from verus_agent.understand.units import kind
 
-_MORE_IS_BETTER = thesaurus.GAIN - {"pay"} | english.words("discount refund bonus score benefit grant payout award")
-_LESS_IS_BETTER = thesaurus.COST | english.words("fine penalty surcharge risk tax delay wait interest")
 _BARE = english.words("most least max min maximum minimum fewest")
 _MUST = r"\b(?:must|need|needs|have to|has to|required|become|start|starts|begin|begins|^from what)\b"
-_CAN = r"\b(?:can|could|may|allowed|permitted)\b"
-
-
-def find_extreme(turn: Turn, span: range) -> tuple[int, str] | None:
-    """The word that asks for an extreme, and which one: `min`, `max`, `best` or `worst`."""
-    limits = set[int]().union(*(amount.tokens for amount in find_amounts(turn, span)))
-    if both_ends(turn, span):
-        return None
-    for index in span:
-        token, after = turn.tokens[index], turn.at(index + 1)
-        if index in limits or turn.in_name(index):
-            continue
-        if token.mark in (Mark.AT_MOST, Mark.AT_LEAST) and token.word.startswith("at "):
-            return index, "max" if token.mark is Mark.AT_MOST else "min"
-        chooses = turn.at(span.start).word in ("which", "what", "who") and turn.at(index - 1).word != "what"
-        direction = token.superlative or (token.comparative if chooses and not turn.has(span, {"than"}) else None)
-        if direction and english.DEGREES.get(after.word) == "min" and token.word in ("most", "least"):
-            return index, "min" if direction == "max" else "max"
-        if direction:
-            return index, direction
-    return None
-
-
-def both_ends(turn: Turn, span: range) -> set[int]:
-    """The two words that ask for a range in "from least to most" and "the low and high end"."""
-    sides = {i: turn.tokens[i].superlative or english.DEGREES.get(turn.tokens[i].word) for i in span}
-    ends = [index for index, side in sides.items() if side and not turn.in_name(index)]
-    joined = len(ends) == 2 and turn.has(range(*ends), {"and", "to"}) and ends[1] - ends[0] < 4
-    return set(ends) if joined and sides[ends[0]] != sides[ends[1]] else set()
 
 
 def extreme(question: Stretch) -> Draft | None:
@@ -63,9 +37,10 @@ def extreme(question: Stretch) -> Draft | None:
     numeric, asks_amount = turn.vocabulary.numeric, question.says(r"\bhow (?:many|much|\w+)\b")
     token = turn.tokens[place]
     own_measure = not (token.mark or token.word in _BARE) or turn.at(place + 1).word in english.DEGREES
-    report = _reported(question, place) if own_measure or not asks_amount else None
-    after = range(place, question.span.stop)
-    goal = question.goal(numeric, after, True, report) if own_measure or not asks_amount else None
+    goal = None if asks_amount else measure_of_each(question)
+    report = _reported(question, place) if goal is None and (own_measure or not asks_amount) else None
+    if goal is None and (own_measure or not asks_amount):
+        goal = question.goal(numeric, range(place, question.span.stop), True, report)
     goal = goal or question.goal(numeric, None, True, report)
     if counted := _most_members(question, place, direction, goal):
         return counted
@@ -75,10 +50,12 @@ def extreme(question: Stretch) -> Draft | None:
         return None
     if report is None and not asks_amount:
         report = _qualified_noun(question, place, goal)
-    result = _optimum(question, goal, report, _direction(turn, token.word, direction, goal.symbol))
+    report = None if report and report.symbol is goal.symbol else report
+    goal = for_anyone(goal) if only_named_before(question, goal) else goal
+    result = _optimum(question, goal, report, direction_for(turn, place, direction, goal.symbol))
     if result:
-        result.used.add(place)
-        noun = _which_noun(question)
+        result.used |= {place, place + 1} if turn.at(place + 1).word in english.DEGREES else {place}
+        noun = question.wh if question.says(WHO) else _which_noun(question)
         if noun is not None and noun < place and noun not in result.used and not result.steps[0].query.report:
             result.doubts.append(Doubt(f'I could not tell what "{turn.quote([noun])}" is to be chosen from.'))
     return result
@@ -88,7 +65,7 @@ def _optimum(question: Stretch, goal: Goal, report: Goal | None, direction: str 
     if direction is None:
         return None
     if goal.bindings[0].free or len(goal.bindings) > 1:
-        return _best_element(question, goal, direction)
+        return best_element(question, goal, direction)
     premises = [claim for claim in question.claims(goal, report) if not claim.vague]
     if report:
         own = [claim for claim in premises if claim.term == report.term]
@@ -134,33 +111,6 @@ def _own_price(question: Stretch, place: int) -> Goal | None:
     )
 
 
-def _best_element(question: Stretch, goal: Goal, direction: str) -> Draft | None:
-    """Which X has the most Y, where no symbol holds the chosen X: one is declared for this question."""
-    if len(goal.symbol.arguments) != 1:
-        return None
-    type_name = goal.symbol.arguments[0]
-    name = f"chosen_{type_name.lower()}"
-    chosen = Symbol(name=name, result=type_name)
-    asks_which = question.head_type() is not None or question.type_after(min(goal.tokens, default=0)) is not None
-    among = [
-        Claim(chosen, Binding(), link.concept.name, link.first, link.tokens, either=number > 0)
-        for listed in element_lists(question.turn, question.span)
-        if listed.type == type_name and len(goal.bindings) > 1
-        for number, link in enumerate(listed.mentions)
-    ]
-    premises = [claim for claim in question.claims(goal) if not claim.vague]
-    found = draft(
-        premises + among,
-        [goal],
-        task="optimize",
-        term=f"{goal.symbol.name}({name}())",
-        direction=direction,
-        report=f"{name}()" if asks_which or among else None,
-        symbols=(f"[the {spaced(type_name).lower()}] {name} : () -> {type_name}",),
-    )
-    return replace(found, simple=False, personal=True)
-
-
 def _reported(question: Stretch, place: int) -> Goal | None:
     """What is asked for ahead of the extreme: the X of "which X gives the lowest Y?"."""
     turn, start = question.turn, question.wh
@@ -203,6 +153,9 @@ def _qualified_noun(question: Stretch, place: int, goal: Goal) -> Goal | None:
     chosen = question.goal(lambda symbol: symbol.result in turn.vocabulary.elements, nouns, True, goal)
     if chosen and chosen.evidence > 0.7:
         return chosen
+    named = {link.concept.name for link in turn.links if link.first in nouns and link.concept.type and link.fit >= SURE}
+    if goal.symbol.role == "table" and (kinds := [each for each in goal.symbol.arguments if each in named]):
+        return _selector(question, kinds[0])
     if question.says(r"\bwhich (?:one )?(?:is|has|would|gives|costs)\b"):
         kinds = [link.concept.name for link in turn.links if link.concept.type and not link.concept.element]
         kinds += [goal.symbol.arguments[0]] if goal.symbol.arguments else []
@@ -224,6 +177,7 @@ def _most_members(question: Stretch, place: int, direction: str, goal: Goal | No
     """The largest number of Xs, where X is a type and no symbol holds that number."""
     turn = question.turn
     counts = turn.at(place + 1).word == "number" or turn.tokens[place].word in ("most", "fewest")
+    counts &= turn.at(place + 1).word not in english.DEGREES
     head = question.head_type() if question.says(r"\bhow many\b") else question.type_after(place) if counts else None
     if head is None or direction not in ("min", "max"):
         return None
@@ -246,23 +200,13 @@ def _threshold(question: Stretch) -> Draft | None:
     degree = english.DEGREES.get(turn.at(question.wh + 1).word) if turn.tokens[question.wh].word == "how" else None
     if goal is None or (turn.tokens[question.wh].word == "what" and not question.says(_MUST)):
         return None
-    if goal.symbol.role != "input" and not (degree and question.says(_CAN)):
+    if goal.symbol.role != "input" and not (degree and question.says(CAN)):
         return None
-    if question.says(_MUST) and not question.says(_CAN):
+    if question.says(_MUST) and not question.says(CAN):
         direction = "min" if degree != "min" else "max"
-    elif question.says(_CAN):
+    elif question.says(CAN):
         direction = degree or "max"
     else:
         return None
     found = _optimum(question, goal, None, direction)
     return replace(found, simple=False) if found else None
-
-
-def _direction(turn: Turn, said: str, direction: str, symbol: Symbol) -> str | None:
-    if direction in ("min", "max"):
-        timed = kind(turn.vocabulary.units[symbol.name]) == "time" and adjective(said) in ("fast", "slow")
-        return {"min": "max", "max": "min"}[direction] if timed else direction
-    more = turn.vocabulary.says(symbol, _MORE_IS_BETTER)
-    if not more and not turn.vocabulary.says(symbol, _LESS_IS_BETTER):
-        return None
-    return "max" if more == (direction == "best") else "min"

@@ -8,8 +8,9 @@ from verus_agent.understand.builtin.facts.arguments import Binding, bind
 from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.links import SURE, Link
-from verus_agent.understand.builtin.linking.tokens import stems
+from verus_agent.understand.builtin.linking.tokens import stem, stems
 from verus_agent.understand.builtin.linking.turn import Doubt, Turn
+from verus_agent.understand.builtin.linking.vocabulary import spaced
 from verus_agent.understand.units import DATE, kind, match_unit
 
 ENOUGH = 0.4
@@ -26,6 +27,15 @@ _COST, _GAIN = stems(thesaurus.COST), stems(thesaurus.GAIN)
 
 def has_value(symbol: Symbol) -> bool:
     return symbol.result != "Bool"
+
+
+def measures_otherwise(turn: Turn, index: int, symbol: Symbol, strictly: bool = False) -> bool:
+    """Whether "quickest" meets a sum of money, or "cheapest" anything else. `strictly`, any other measure counts."""
+    token, measure = turn.tokens[index], kind(turn.vocabulary.units.get(symbol.name))
+    meant = {each for each, words in _MEASURES.items() if token.stem in words} - {"area"}
+    if not meant or token.stem in turn.vocabulary.stems[symbol.name]:
+        return False
+    return measure not in meant if strictly else bool(measure) and ("money" in meant) != (measure == "money")
 
 
 @dataclass(frozen=True)
@@ -90,7 +100,9 @@ class GoalFinder:
         """The evidence for a symbol that goes unnamed: the last one asked about, or the only choice there is."""
         score = 0.45 * (self.turn.last_goal is symbol and self._refers_back())
         if self.turn.vocabulary.enumerated(symbol):
-            score += 0.45 * self._only_choice(symbol) + 0.2 * self.turn.has(self.span, {"options", "choices"})
+            score += 0.45 * (self._only_choice(symbol) or self._its_verb(symbol)) + 0.2 * self.turn.has(
+                self.span, {"options", "choices"}
+            )
         return score
 
     def _namings(self, symbol: Symbol) -> Iterator[tuple[float, Link]]:
@@ -105,6 +117,8 @@ class GoalFinder:
             strength = link.fit * turn.standing(link) * (1 + 0.1 * (len(link.tokens) - 1))
             if not any(link.concept in turn.lexicon.holders.get(turn.tokens[i].stem, ()) for i in link.tokens):
                 strength *= 0.85
+            if self._heads_another_name(symbol, link):
+                strength *= 0.4
             if link.first > leading + 1 and link.fit <= 1:
                 strength *= 0.7
             if turn.at(link.last + 1).word == "of" and not any(turn.tokens[i].content for i in link.tokens):
@@ -114,6 +128,13 @@ class GoalFinder:
             if turn.denied(link) or self._beside_its_value(symbol, link):
                 strength *= 0.4
             yield strength, link
+
+    def _heads_another_name(self, symbol: Symbol, link: Link) -> bool:
+        """Whether a word that is only a synonym for one outcome ends the very name of another."""
+        word = self.turn.tokens[link.last].stem
+        names = (spaced(each.name).lower().split() for each in self.turn.vocabulary.symbols if each.role == "derived")
+        borrowed = len(link.tokens) == 1 and word not in _COST | self.turn.vocabulary.stems[symbol.name]
+        return borrowed and any(stem(name[-1]) == word for name in names if name)
 
     def _beside_its_value(self, symbol: Symbol, link: Link) -> bool:
         values = (m for m in self.turn.mentions if m.concept.element and m.concept.type == symbol.result)
@@ -133,7 +154,7 @@ class GoalFinder:
                 if before.word == "how many" and index not in turn.named:
                     return -0.6, set()
         score, index = max(((self._suggests(index, symbol), index) for index in free), default=(0.0, 0))
-        score -= 0.6 * any(self._measures_otherwise(index, symbol) for index in free)
+        score -= 0.6 * any(turn.tokens[i].superlative and measures_otherwise(turn, i, symbol) for i in free)
         return score, {index} if score and turn.tokens[index].mark is not Mark.WH else set()
 
     def _suggests(self, index: int, symbol: Symbol) -> float:
@@ -145,20 +166,13 @@ class GoalFinder:
             return priced * (0.42 if self._says_no_more() else 0.1)
         if turn.vocabulary.orders(symbol) and (token.word in ("when", "where") or token.stem in _SOONER):
             return 0.42
-        if token.word == "when" and measure == DATE:
+        if measure == DATE and (token.word == "when" or (token.superlative and token.stem in _SOONER)):
             return 0.42
         if token.stem not in _MEASURES.get(measure or "", ()):
             return 0.0
         if turn.vocabulary.is_age(symbol) or self._other_way(token.stem, symbol):
             return 0.0
         return (0.3 if token.word == "when" else 0.42) + 0.3 * (measure == "time" and turn.has(self.span, _LASTING))
-
-    def _measures_otherwise(self, index: int, symbol: Symbol) -> bool:
-        """Whether "quickest" meets a sum of money, or "cheapest" anything else."""
-        token, measure = self.turn.tokens[index], kind(self.turn.vocabulary.units.get(symbol.name))
-        meant = {each for each, words in _MEASURES.items() if token.stem in words} - {"area"}
-        own = token.stem in self.turn.vocabulary.stems[symbol.name]
-        return bool(token.superlative and measure and meant and not own) and ("money" in meant) != (measure == "money")
 
     def _other_way(self, said: str, symbol: Symbol) -> bool:
         """Whether a word for money spent meets a symbol for money gained, or the reverse."""
@@ -180,6 +194,16 @@ class GoalFinder:
             return [each for each in choices if vocabulary.says(each, thesaurus.ASKED_BY[asked[0]])] == [symbol]
         named = any(turn.tokens[index].content and index not in self.taken for index in self._without_elements())
         return choices == [symbol] and turn.has(self.span, _CHOOSING) and not named
+
+    def _its_verb(self, symbol: Symbol) -> bool:
+        """Whether "what does A take?" has the verb of a symbol's meaning, and no other word but A."""
+        turn = self.turn
+        words = [turn.tokens[index] for index in self._without_elements() if turn.tokens[index].lexical]
+        about = any(
+            m.concept.element and m.concept.type in symbol.arguments for m in turn.mentions if m.first in self.span
+        )
+        own = turn.vocabulary.stems[symbol.name]
+        return about and turn.has(self.span, {"what"}) and len(words) == 1 and words[0].stem in own
 
     def _without_elements(self) -> set[int]:
         return set(self.span).difference(*(each.tokens for each in self.turn.mentions if each.concept.element))
@@ -214,5 +238,7 @@ class GoalFinder:
         if symbol.result in turn.vocabulary.elements and turn.has(self.span, _CHOOSING):
             score += 0.35
         if symbol.arguments:
-            score += 0.3 if goal.bindings[0].tokens else -0.85 if goal.bindings[0].free else -0.15
+            # "I" is one of the people, even if it is not known which.
+            mine = symbol.arguments[0] in turn.vocabulary.people and turn.has(self.span, {"i", "my"})
+            score += 0.3 if goal.bindings[0].tokens else -0.85 if goal.bindings[0].free and not mine else -0.15
         return score

@@ -1,4 +1,4 @@
-"""Questions about the rules at work: for examples, for what matters, for reasons, and for what would have to change."""
+"""Questions about the rules at work: for examples, consequences, reasons and what would have to change."""
 
 from dataclasses import replace
 from itertools import takewhile
@@ -9,6 +9,7 @@ from verus_agent.understand.builtin.facts.claims import Claim
 from verus_agent.understand.builtin.facts.formulas import conjunction, quantified
 from verus_agent.understand.builtin.facts.polarity import denied
 from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.tokens import stems
 from verus_agent.understand.builtin.linking.turn import Doubt
 from verus_agent.understand.builtin.questions.goals import has_value
 from verus_agent.understand.builtin.questions.question import Draft, Stretch, draft
@@ -16,6 +17,7 @@ from verus_agent.understand.builtin.questions.yes_no import split, statement
 
 DEFAULT_EXAMPLES = 3
 
+_CONCLUDING = stems(english.words("conclude conclusion deduce infer derive consequence implication"))
 _ONE_EXAMPLE = r"\b(?:an?|one) (?:\w+ )?(?:example|scenario|situation|case)\b"
 _NARROWED = (
     r"\b(?:that|who|where|which) (?:would|will|are|is|get|gets)\b(?!.*\b(?:work|valid|possible|rules|fit|follow))"
@@ -39,19 +41,15 @@ def examples(question: Stretch) -> Draft | None:
     return replace(found, evidence=1.0 if premises or quantity else 0.5)
 
 
-def relevance(question: Stretch) -> Draft | None:
-    goal = question.goal(lambda symbol: symbol.role == "derived") or question.goal(lambda symbol: True)
-    if goal is None:
-        earlier = [step.query for step in question.turn.conversation.question if step.query.term or step.query.formula]
-        term, formula = (earlier[-1].term, earlier[-1].formula) if earlier else (None, None)
-        found = draft(question.claims(), [], task="relevance", term=term, formula=formula)
-        return replace(found, evidence=0.5, simple=False)
-    term = goal.symbol.name if goal.bindings[0].free else goal.term
-    if not question.polar:
-        return draft(question.claims(goal), [goal], task="relevance", term=term)
-    # In "does X matter?", X is no fact.
-    found = draft([], [goal], task="relevance", term=term)
-    return replace(found, used=found.used | question.turn.named.intersection(question.span), simple=False)
+def consequences(question: Stretch) -> Draft | None:
+    """All that the rules and the facts fix."""
+    claims = question.claims()
+    goal = question.goal(lambda each: each.role == "derived")
+    if any(claim.symbol.role != "input" for claim in claims) or (goal and goal.tokens & question.turn.named):
+        return None
+    found = draft(claims, [], task="propagate")
+    found.used |= {index for index in question.span if question.turn.tokens[index].stem in _CONCLUDING}
+    return replace(found, simple=False)
 
 
 def reasons(question: Stretch) -> Draft | None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from verus_agent.logic import Query, Step, Symbol
 from verus_agent.understand.builtin.facts.arguments import Binding
+from verus_agent.understand.builtin.facts.choosing import WHOLE
 from verus_agent.understand.builtin.facts.claim_reader import ClaimReader
 from verus_agent.understand.builtin.facts.claims import Claim
 from verus_agent.understand.builtin.facts.formulas import tokens_of
@@ -15,9 +16,10 @@ from verus_agent.understand.builtin.facts.placing import Placement, place_number
 from verus_agent.understand.builtin.facts.polarity import with_polarity
 from verus_agent.understand.builtin.linking import english
 from verus_agent.understand.builtin.linking.english import Mark
-from verus_agent.understand.builtin.linking.links import SURE
+from verus_agent.understand.builtin.linking.links import SURE, Link
 from verus_agent.understand.builtin.linking.turn import Doubt, Turn
-from verus_agent.understand.builtin.questions.goals import Goal, GoalFinder
+from verus_agent.understand.builtin.linking.vocabulary import Vocabulary
+from verus_agent.understand.builtin.questions.goals import Goal, GoalFinder, has_value
 
 ABOUT_WHOM = Doubt("Who or what is that about?", unreadable=True)
 
@@ -60,6 +62,14 @@ def draft(premises: Sequence[Claim], parts: Iterable[Claim | Goal | None], **que
     return Draft([Step(query=Query(**query))], list(premises), used, doubts, evidence=evidence)
 
 
+def who_type(vocabulary: Vocabulary) -> str | None:
+    """The type that "who" asks for: the people, else the only one whose elements are each assigned something."""
+    inputs = (each for each in vocabulary.symbols if each.role == "input" and has_value(each))
+    assigned = {kind for each in inputs for kind in each.arguments[:1] if kind in vocabulary.elements}
+    actors = [kind for kind in assigned if not vocabulary.giving(kind)]
+    return next(iter(vocabulary.people), actors[0] if len(actors) == 1 else None)
+
+
 @dataclass(frozen=True)
 class Stretch:
     """The words of a turn that are read as one statement or question."""
@@ -82,7 +92,7 @@ class Stretch:
         """The place of the question word. None for a statement or a yes/no question."""
         for index in self.span:
             token = self.turn.tokens[index]
-            if token.mark is Mark.WH:
+            if token.mark is Mark.WH or token.word == "whose":
                 return None if token.word == "whether" else index
             addressed = self.turn.at(index + 1).word in ("you", "like") or self.turn.at(index - 1).word == "i"
             if token.content or token.number or (token.mark is Mark.AUX and not addressed):
@@ -112,6 +122,17 @@ class Stretch:
         )
         return someone or bool(_GENERIC.search(turn.grammar(words))) or not all(map(self._in_a_meaning, every))
 
+    @cached_property
+    def rhetorical(self) -> frozenset[int]:
+        """The "not" of "can't I…?", which asks the same as "can I…?"."""
+        start = self.turn.clause_of(self.span.start).opening
+        modal = self.polar and self.turn.at(start).word in ("can", "could") and self.turn.at(start + 1).word == "not"
+        return frozenset({start + 1} if modal and self.turn.clause_of(start).mood == "ask" else ())
+
+    @property
+    def mentions(self) -> list[Link]:
+        return [each for each in self.turn.mentions if each.first in self.span]
+
     def says(self, pattern: str) -> bool:
         return re.search(pattern, self.words) is not None
 
@@ -119,9 +140,11 @@ class Stretch:
         self, *goals: Goal | None, free: str | None = None, without: frozenset[int] = frozenset()
     ) -> list[Claim]:
         """The claims in the words that the goals leave."""
-        taken = set(without).union(*(goal.tokens for goal in goals if goal))
+        taken = set(without | self.rhetorical).union(*(goal.tokens for goal in goals if goal))
         found = ClaimReader(self.turn, self.span, taken, free).read(self.placements)
         found = [claim for claim in found if not self.turn.unsure(claim.place)]
+        if any(goals):
+            found = [claim for claim in found if not self._brushed(claim)]
         return with_polarity(self.turn, self.span, found, taken)
 
     def goal(
@@ -133,7 +156,8 @@ class Stretch:
     ) -> Goal | None:
         taken = frozenset[int]().union(
             *(each.amount.tokens | (each.link.tokens if each.link else frozenset()) for each in self.placements),
-            apart.tokens if apart else (),
+            # Two goals may be about the same element.
+            apart.tokens - apart.bindings[0].tokens if apart else (),
         )
         span = self.span if span is None else span
         return GoalFinder(self.turn, span, taken, varying, self.given).find(wanted) if span else None
@@ -142,8 +166,8 @@ class Stretch:
         """The type that "who", "which X" or "how many X" asks for, with the words that name it."""
         turn = self.turn
         start = self.span.start if self.wh is None else self.wh
-        if turn.tokens[start].word in ("who", "whom"):
-            return (turn.vocabulary.people[0], frozenset()) if turn.vocabulary.people else None
+        if turn.tokens[start].word in ("who", "whom", "whose"):
+            return (kind, frozenset()) if (kind := who_type(turn.vocabulary)) else None
         return self.type_after(start)
 
     def type_after(self, start: int) -> tuple[str, frozenset[int]] | None:
@@ -151,12 +175,22 @@ class Stretch:
         turn = self.turn
         for index in range(start + 1, min(start + 6, self.span.stop)):
             kinds = [k for k in turn.links if k.first == index and k.concept.type and not k.concept.element]
-            wider = (m for m in turn.mentions if index in m.tokens and m.last > index and not m.concept.predicate)
+            wider = [m for m in turn.mentions if index in m.tokens and m.last > index and not m.concept.predicate]
+            # In "what Xs cost less", the longer name is that of something about an X.
+            wider = [
+                m
+                for m in wider
+                if not (m.concept.symbol and kinds and kinds[0].concept.name in m.concept.symbol.arguments)
+            ]
             if kinds := [link for link in kinds if link.fit >= SURE and all(m.last <= link.last for m in wider)]:
                 best = max(kinds, key=lambda link: link.worth)
                 return best.concept.name, best.tokens
             if (turn.tokens[index].person or turn.tokens[index].word in ("them", "us")) and turn.vocabulary.people:
                 return turn.vocabulary.people[0], frozenset({index})
+            if turn.tokens[start].word == "which" and any(
+                m.concept.predicate and m.tokens == {index} for m in turn.mentions
+            ):
+                continue
             if turn.tokens[index].content or turn.tokens[index].word in ("do", "does", "can", "will", "would"):
                 break
         return None
@@ -170,6 +204,12 @@ class Stretch:
         if symbol is None or symbol.name in self.given:
             return []
         return [Claim(symbol, Binding(), True, self.span.start, frozenset({self.span.start}))]
+
+    def _brushed(self, claim: Claim) -> bool:
+        """Whether an outcome rests on small words alone, such as "counts as": that is no premise."""
+        tokens = [self.turn.tokens[index] for index in claim.tokens]
+        whole = any(each.fit >= WHOLE and each.concept.symbol is claim.symbol for each in self.mentions)
+        return claim.symbol.role == "derived" and claim.value is True and not (whole or any(t.content for t in tokens))
 
     def _in_a_meaning(self, index: int) -> bool:
         """Whether a quantifier belongs to a predicate that is named near it, as in "everyone is X"."""

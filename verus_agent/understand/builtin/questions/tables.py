@@ -5,9 +5,14 @@ from dataclasses import replace
 
 from verus_agent.logic import Query, Step
 from verus_agent.logic.terms import spell_term
+from verus_agent.understand.builtin.facts.claims import Claim
 from verus_agent.understand.builtin.facts.formulas import tokens_of
+from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.turn import Doubt
+from verus_agent.understand.builtin.questions.goals import measures_otherwise
 from verus_agent.understand.builtin.questions.question import Draft, Stretch, draft
+from verus_agent.understand.builtin.questions.superlatives import direction_for
 
 _COMPARES = r"\b(?:compar\w+|versus|vs|difference)\b"
 _VARIES = r"\b(?:changes?|vary|varies|differs?|depends?)(?: \w+)? (?:with|by|on|across|as)\b"
@@ -21,12 +26,18 @@ def variation(question: Stretch) -> Draft | None:
     if cue is None or question.polar:
         return None
     pivot = next(index for index in span if len(turn.grammar(range(span.start, index + 1))) >= cue.end())
-    over = question.goal(lambda each: each.role == "input" and not each.arguments, range(pivot + 1, span.stop), True)
+    later = range(pivot + 1, span.stop)
+    over = question.goal(lambda each: each.role == "input", later, True)
+    if over is None and cue.re.pattern == _VARIES:
+        over = question.goal(lambda each: each.role == "derived" and not each.arguments, later, True)
     goal = question.goal(lambda each: each.role != "input", range(span.start, pivot), apart=over)
-    if over is None or goal is None or over.evidence < 0.6 or goal.bindings[0].free:
+    if over is None or goal is None or over.evidence < 0.6 or goal.bindings[0].free or over.bindings[0].free:
         return None
     found = draft(question.claims(goal, over), [goal, over], task="propagate", term=goal.term)
-    return replace(found, steps=[found.steps[0].model_copy(update={"over": over.term})], personal=True)
+    # The facts of a case would fix an outcome, and leave nothing to vary.
+    free = over.symbol.role == "derived"
+    step = found.steps[0].model_copy(update={"over": over.term})
+    return replace(found, steps=[step], general=free, personal=not free, simple=not (free or over.symbol.arguments))
 
 
 def comparison(question: Stretch) -> Draft | None:
@@ -47,12 +58,35 @@ def comparison(question: Stretch) -> Draft | None:
     if term is None or len(rows) < 2:
         return None
     found = draft([claim for claim in claims if claim not in rows], [goal, *rows], task="propagate")
-    if weighs:
-        found.used |= set(question.span)
-        found.doubts.append(Doubt("I cannot weigh one case against another, but I can show them side by side."))
     values = tuple(dict.fromkeys(claim.value for claim in rows))
     step = Step(query=Query(task="propagate", term=term), over=over, values=values)
-    return replace(found, steps=[step], simple=goal is not None)
+    if weighs and (sense := _sense(question, term, rows)):
+        step = step.model_copy(update={"weighs": sense[0]})
+        found.used |= sense[1]
+    elif weighs:
+        found.used |= set(question.span)
+        found.doubts.append(Doubt("I cannot weigh one case against another, but I can show them side by side."))
+    return replace(found, steps=[step], simple=goal is not None and not weighs, personal=weighs)
+
+
+def _sense(question: Stretch, term: str, rows: list[Claim]) -> tuple[str, set[int]] | None:
+    """Whether "A … than B" asks if A has more (`max`) or less, and the words that say so."""
+    turn, symbol = question.turn, question.turn.vocabulary.kb.symbol_of(term)
+    than = next(index for index in question.span if turn.tokens[index].word.endswith("than"))
+    if symbol is None or not turn.vocabulary.numeric(symbol) or [row.place > than for row in rows] != [False, True]:
+        return None
+    places = [index for index in range(question.span.start, than) if turn.tokens[index].comparative]
+    if not places:
+        mark = turn.tokens[than].mark
+        return ("max" if mark is Mark.ABOVE else "min", {than}) if mark in (Mark.ABOVE, Mark.BELOW) else None
+    place, direction = places[0], turn.tokens[places[0]].comparative or ""
+    words = {place, place + 1} if turn.at(place + 1).word in english.DEGREES else {place}
+    if english.DEGREES.get(turn.at(place + 1).word) == "min":
+        direction = "min" if direction == "max" else "max"
+    if len(places) > 1 or any(measures_otherwise(turn, index, symbol, True) for index in words):
+        return None
+    end = direction_for(turn, place, direction, symbol)
+    return (end, words | {than}) if end else None
 
 
 def _implied_outcome(question: Stretch, over: str) -> str | None:

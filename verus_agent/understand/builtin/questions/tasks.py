@@ -7,10 +7,12 @@ from verus_agent.logic import Task
 from verus_agent.models.classifier import classify
 from verus_agent.understand.builtin.facts.amounts import example_count
 from verus_agent.understand.builtin.linking import english
-from verus_agent.understand.builtin.questions.extremes import both_ends, extreme, find_extreme
-from verus_agent.understand.builtin.questions.insight import examples, reasons, relevance, remedy
-from verus_agent.understand.builtin.questions.members import members
+from verus_agent.understand.builtin.questions.extremes import extreme
+from verus_agent.understand.builtin.questions.influence import BEARS, DECIDED, conditions, factor, relevance, rules_for
+from verus_agent.understand.builtin.questions.insight import consequences, examples, reasons, remedy
+from verus_agent.understand.builtin.questions.members import barring, members, ruled_out
 from verus_agent.understand.builtin.questions.question import Draft, Stretch
+from verus_agent.understand.builtin.questions.superlatives import both_ends, find_extreme
 from verus_agent.understand.builtin.questions.tables import comparison, variation
 from verus_agent.understand.builtin.questions.values import MODAL, RANGE, value
 from verus_agent.understand.builtin.questions.yes_no import POSSIBLE, yes_no
@@ -23,6 +25,11 @@ REMEDY = (
     r"\b(?:what|how)\b.*\b(?:(?:have|has|need|needs) to (?:change|do|be different)|would it take"
     r"|(?:should|must|can|could) (?:\w+ )?(?:change|do))\b"
     r"|^(?:\w+ )?how (?:can|could|do) (?:i|we) (?:get|become|qualify|make|be|avoid)\b"
+)
+_FOLLOWS = (
+    r"\bwhat (?:else |all )?(?:follows|(?:can|do) (?:you|we|i|be) (?:conclude|deduce|infer|derive)d?|can be inferred"
+    r"|can you (?:say|work out)|does (?:all )?(?:that|this|it) (?:all )?(?:mean|imply|tell))\b"
+    r"|\b(?:the|any|all) (?:consequences|implications|conclusions)\b|\beverything (?:that follows|you can)\b"
 )
 _PROCEDURE = r"\b(?:how (?:do|can|could|should) (?:i|we)|where do (?:i|we)|how to|where to)\b"
 _CUES: dict[Task, str] = {
@@ -47,10 +54,21 @@ def _readings(question: Stretch) -> Iterator[Draft | None]:
         yield remedy(question)
         if question.turn.named.isdisjoint(question.span):
             return
+    if question.says(DECIDED):
+        yield rules_for(question)
+    if question.says(_FOLLOWS):
+        yield consequences(question)
+    if question.polar and question.says(BEARS) and not question.says(r"\b(?:(?<!change )anything|else)\b"):
+        # Any other reading would take the thing asked about for a fact.
+        yield factor(question)
+        return
     if question.says(_PROCEDURE) or _asks_for_a_difference(question):
         return
     if question.says(WHY):
         yield reasons(question)
+    elif barring(question):
+        # Any other reading would give what is possible instead.
+        yield None if find_extreme(question.turn, question.span) else members(question, "range") or ruled_out(question)
     elif ends := both_ends(question.turn, question.span):
         if found := value(question, "range"):
             found.used |= ends
@@ -63,6 +81,7 @@ def _readings(question: Stretch) -> Iterator[Draft | None]:
         yield comparison(question)
         for task, score in _ranked(question):
             yield from _as_task(question, task, score)
+        yield conditions(question)
 
 
 def _as_task(question: Stretch, task: Task, score: float) -> Iterator[Draft | None]:
@@ -75,6 +94,7 @@ def _as_task(question: Stretch, task: Task, score: float) -> Iterator[Draft | No
         kind: Task = "range" if task == "range" else "propagate"
         yield None if question.says(RANGE) else extreme(question)
         yield members(question, kind)
+        yield ruled_out(question)
         yield value(question, kind)
         yield yes_no(question, task) if question.wh is None else None
 

@@ -4,16 +4,20 @@ from dataclasses import replace
 
 from verus_agent.logic import Query, Step, Task
 from verus_agent.logic.terms import spell_value
-from verus_agent.understand.builtin.facts.arguments import MAX_BINDINGS, Binding
+from verus_agent.understand.builtin.facts.arguments import MAX_BINDINGS, Binding, element_lists
 from verus_agent.understand.builtin.facts.claims import Claim
-from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.tokens import stems
 from verus_agent.understand.builtin.linking.turn import Doubt
 from verus_agent.understand.builtin.questions.goals import Goal, has_value
 from verus_agent.understand.builtin.questions.question import Draft, Stretch, draft
+from verus_agent.understand.units import kind
 
 MODAL = r"\b(?:can|could|may|might|possible|possibly|options?|choices?|open to|available)\b"
 RANGE = r"\b(?:range|ranges|span|spread|between what|what values|limits)\b"
+
+_MONEY = stems(thesaurus.COST | {"earn"})
 
 
 def value(question: Stretch, task: Task) -> Draft | None:
@@ -41,9 +45,31 @@ def _goal(question: Stretch, task: Task) -> Goal | None:
     vocabulary = question.turn.vocabulary
     if question.says(r"^(?:\w+ )?who\b"):
         return question.goal(lambda symbol: symbol.result in vocabulary.cast)
+    if listed := _listed_price(question):
+        return listed
     if question.says(r"\b(?:options|choices)\b") and (goal := question.goal(vocabulary.enumerated, varying=True)):
         return goal
     return question.goal(has_value, varying=task == "range")
+
+
+def _listed_price(question: Stretch) -> Goal | None:
+    """The sum that a table gives an element, where the question names no more than that element and money."""
+    turn, vocabulary = question.turn, question.turn.vocabulary
+    lists = element_lists(turn, question.span)
+    if len(lists) != 1 or question.given or not question.says(r"\b(?:how much|what) (?:is|are|do|does)\b"):
+        return None
+    [listed] = lists
+    rest = [index for index in question.span if index not in listed.tokens]
+    money = [index for index in rest if turn.tokens[index].stem in _MONEY or turn.tokens[index].word == "how much"]
+    more = any(turn.tokens[index].lexical or turn.tokens[index].number for index in rest if index not in money)
+    tables = [each for each in vocabulary.giving_for(listed.type) if each.role == "table" and vocabulary.numeric(each)]
+    prices = [each for each in tables if kind(vocabulary.units[each.name]) == "money"]
+    if more or not money or len(prices) != 1 or turn.has(rest, english.SELF | {"it", "that", "with"}):
+        return None
+    if any(m.fit >= 1 and m.concept.symbol and not m.concept.symbol.arguments for m in question.mentions):
+        return None
+    bindings = tuple(Binding((spell_value(each.concept.name),), each.tokens) for each in listed.mentions)
+    return Goal(prices[0], bindings, listed.tokens.union(money), 0.6)
 
 
 def _task(question: Stretch, goal: Goal, premises: list[Claim], task: Task) -> tuple[Task, bool]:

@@ -9,7 +9,9 @@ from verus_agent.understand.builtin.facts.claims import Claim
 from verus_agent.understand.builtin.facts.formulas import conjunction, quantified, tokens_of, variables
 from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.links import SURE
 from verus_agent.understand.builtin.linking.turn import Doubt, Turn
+from verus_agent.understand.builtin.questions.company import alongside
 from verus_agent.understand.builtin.questions.question import ABOUT_WHOM, Draft, Stretch, draft
 
 MAY_MEAN, MEANS = 0.4, 0.55
@@ -52,7 +54,7 @@ def yes_no(question: Stretch, task: Task) -> Draft | None:
 
 def statement(question: Stretch) -> list[Claim]:
     """The claims of a question. "Do I get a X?", where X is a number, claims that it is above zero."""
-    turn, claims = question.turn, question.claims()
+    turn, claims = question.turn, question.claims() or alongside(question)
     passive = any(turn.tokens[index].word.endswith("ed") for index in question.span)
     receives = passive or turn.has(question.span, english.RECEIVING) or question.says(_RECEIVES)
     if not receives or question.says(r"\b(?:no|not|never)\b"):
@@ -122,6 +124,9 @@ def _of_inputs(question: Stretch, claims: list[Claim]) -> Draft | None:
         if permission := question.permission(claims):
             return replace(_holds(question, claims, permission, "propagate"), simple=False)
         return _possible(question, claims) if claims or permitted else None
+    if claims and question.says(r"^do you (?!know|think|mean)"):
+        # What "you" do is what the rules allow.
+        return replace(_possible(question, claims), simple=False)
     closest = _closest_outcome(question, claims)
     return replace(_holds(question, claims, [closest], "propagate"), simple=False) if closest else None
 
@@ -171,7 +176,8 @@ def _possible(question: Stretch, claims: list[Claim]) -> Draft:
     found = draft(given, asked, task="satisfy", formula=quantified("?", asked, conjunction(asked)) or None)
     if variables(claims) and not question.turn.has(question.span, english.ANY):
         found.doubts.append(ABOUT_WHOM)
-    return replace(found, simple=len(claims) == 1 and not variables(claims), personal=bool(variables(claims)))
+    simple = len(claims) == 1 and not (variables(claims) or claims[0].other)
+    return replace(found, simple=simple, personal=bool(variables(claims)))
 
 
 def _holds(question: Stretch, premises: list[Claim], conclusion: list[Claim], task: Task) -> Draft:
@@ -179,9 +185,23 @@ def _holds(question: Stretch, premises: list[Claim], conclusion: list[Claim], ta
         return _quantified(question, premises, conclusion, task)
     first, *rest = conclusion
     if not rest and first.value is True and task == "propagate":
-        return draft(premises, conclusion, task=task, term=first.term)
+        return draft(premises, [_if_hinted(question, first)], task=task, term=first.term)
     found = draft(premises, conclusion, task=task, formula=conjunction(conclusion))
-    return replace(found, simple=not rest and not (question.general and len(premises) > 1))
+    named = not first.tokens.isdisjoint(question.turn.named)
+    if not named and question.says(r"\bis that\b") and question.turn.last_goal not in (None, first.symbol):
+        found.doubts.append(Doubt('I am not sure what "that" stands for.'))
+    return replace(found, simple=named and not (rest or first.other) and not (question.general and len(premises) > 1))
+
+
+def _if_hinted(question: Stretch, claim: Claim) -> Claim:
+    """With a doubt, if the outcome rests on a mere part of some other phrase for it."""
+    turn = question.turn
+    fits = [link.fit for link in turn.links if link.concept.symbol is claim.symbol and link.tokens & claim.tokens]
+    own = any(turn.tokens[index].stem in turn.vocabulary.stems[claim.symbol.name] for index in claim.tokens)
+    if own or not fits or max(fits) >= SURE or claim.tokens & turn.guessed:
+        return claim
+    doubt = Doubt(f'I am not sure what "{turn.quote(claim.tokens)}" stands for in these rules.')
+    return replace(claim, doubts=(*claim.doubts, doubt))
 
 
 def _quantified(question: Stretch, premises: list[Claim], conclusion: list[Claim], task: Task) -> Draft:
