@@ -200,3 +200,8 @@ def test_a_number_that_wrapping_puts_in_front_opens_no_item_in_plain_text():
     )
     joined = text[3:].replace("-\n", "-").replace("\n", " ")
     assert lines("a.txt", text + "15 days.\n2. Be kind.") == [f"§1 {joined}15 days.", "§2 Be kind."]
+
+
+def test_a_band_may_stand_above_each_copy_of_the_header():
+    parts = (f"<tr><th colspan=2>{band}<tr><th>Boat<th>Fee<tr><td>Four<td>5" for band in ("River", "Lake"))
+    assert lines("a.html", "<table>" + "".join(parts)) == ["River • Boat: Four | Fee: 5", "Lake • Boat: Four | Fee: 5"]

@@ -6,6 +6,7 @@
 import re
 from collections.abc import Callable, Iterable
 from datetime import date
+from functools import lru_cache
 
 from verus_agent.errors import InputError
 
@@ -50,6 +51,7 @@ def is_date(cell: str) -> bool:
     return bool(_date_readings(cell))
 
 
+@lru_cache(maxsize=1024)
 def is_value(cell: str) -> bool:
     """What a column of figures may hold, and so is hardly a column's name."""
     return bool(_range_readings(cell) or _NO_FIGURE.fullmatch(cell)) or is_number(cell) or is_date(cell)
@@ -132,7 +134,8 @@ def _number_readings(cell: str) -> Readings:
 
 
 def _range_readings(cell: str) -> Readings:
-    return _readings(_RANGE.fullmatch(cell)) if len(cell) <= _MAX_RANGE else {}
+    is_list = re.match(r"\d+,\d\d? (and|or) \d", cell)
+    return {} if is_list or len(cell) > _MAX_RANGE else _readings(_RANGE.fullmatch(cell))
 
 
 def _readings(match: re.Match[str] | None) -> Readings:

@@ -32,8 +32,8 @@ _SENTENCE_GAP = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"”’)]))\s+(?=[\"“(]?
 _ABBREVIATION = re.compile(r"\b(?:[A-Za-z]|Mrs?|Ms|Dr|St|No|Art|Sec|vs|cf|incl|approx)\.$")
 _STATES_SOMETHING = re.compile(r"\d|:\s|\b(?:must|shall|may|cannot|not|no|never|only|is|are|will)\b", re.IGNORECASE)
 _CUT_SHORT = re.compile(
-    r"\d[-‐–]\n\d|[^\W\d]{2}[-‐]\n\w|\b(?:the|an|of|than|per)\n\w"
-    r"|(?:\b(?:to|at|by|for|from|within|least|most|is|are|exceeds?|and|or)|(?<!\d)(?<!\d )[$€£])\n[$€£]?\d"
+    r"\d[-‐–]\n\d|[^\W\d]{2}[-‐]\n\w|\b(?:the|an|than|per)\n\w"
+    r"|(?:\b(?:of|to|at|by|for|from|within|least|most|is|are|exceeds?|and|or)|(?<!\d)(?<!\d )[$€£])\n[$€£]?\d"
 )
 _MAX_HEADING_WORDS = 10
 

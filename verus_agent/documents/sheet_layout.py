@@ -5,6 +5,7 @@ from itertools import groupby
 
 from verus_agent.documents.blocks import Block, Heading, Paragraph
 from verus_agent.documents.cells import is_date, is_number, is_value, is_year
+from verus_agent.documents.prose import could_be_heading
 from verus_agent.documents.tables import Row, joined, padded, squared, table_blocks, width
 
 _TITLE_LEVEL = 0
@@ -15,6 +16,7 @@ _COMPARED_ROWS = 100
 def sheet_blocks(name: str, rows: list[Row]) -> Iterator[Block]:
     """The tables of a sheet. Its name and the titles above a table become headings; a sentence may be a rule."""
     for group in map(squared, _regions(padded(rows))):
+        notes = _take_loose_end(group)
         filled = [row for row in group if any(row)]
         start = _header_position(group)
         above, table = filled[:start], filled[start:]
@@ -25,6 +27,7 @@ def sheet_blocks(name: str, rows: list[Row]) -> Iterator[Block]:
         yield Heading(" · ".join(filter(None, [name, *map(joined, titles)])) or "Table", _TITLE_LEVEL)
         yield from (Paragraph(joined(row)) for row in above if row not in titles)
         yield from table_blocks(squared(table), None)
+        yield from (Paragraph(joined(row)) for row in notes)
 
 
 def _regions(rows: list[Row]) -> Iterator[list[Row]]:
@@ -34,27 +37,27 @@ def _regions(rows: list[Row]) -> Iterator[list[Row]]:
 
 
 def _stacked(rows: list[Row]) -> list[list[Row]]:
-    """Cut at the empty rows after which another table starts, or the closing notes."""
-    runs = [list(run) for _, run in groupby(rows, key=any)]
-    last = max((index for index, run in enumerate(runs) if _wide(run)), default=len(runs))
+    """Cut at the empty rows after which another table starts. A title goes with the table below it."""
     tables: list[list[Row]] = [[]]
     above: list[Row] = []
-    for index, run in enumerate(runs):
-        notes = index == last + 2 and len(above) > 1 and " " in joined(run[0])
-        if notes or _starts_table(above[:_COMPARED_ROWS], run):
-            tables.append([] if notes else _take_titles(tables[-1]))
+    for run in (list(run) for _, run in groupby(rows, key=any)):
+        if _starts_table(above[:_COMPARED_ROWS], run):
+            between = _take_loose_end(tables[-1])
+            tables.append([])
+            tables[-1 if all(could_be_heading(joined(row)) for row in between) else -2] += between
             above = []
         tables[-1] += run
         above += _wide(run)
     return [table for table in tables if any(map(any, table))]
 
 
-def _take_titles(table: list[Row]) -> list[Row]:
-    """Removes the lone cells that stand apart at the end of `table`, which belong to the next one."""
-    end = max(index for index, row in enumerate(table) if width(row) > 1)
+def _take_loose_end(table: list[Row]) -> list[Row]:
+    """Removes the lone cells that stand below `table` after an empty row."""
+    wide = [index for index, row in enumerate(table) if width(row) > 1]
+    end = wide[-1] if len(wide) > 1 else len(table)
     gap = next((index for index in range(end, len(table)) if not any(table[index])), len(table))
-    titles, table[gap:] = table[gap:], []
-    return titles
+    loose, table[gap:] = table[gap:], []
+    return loose
 
 
 def _starts_table(above: list[Row], run: list[Row]) -> bool:
@@ -66,16 +69,23 @@ def _starts_table(above: list[Row], run: list[Row]) -> bool:
         return width(run[0]) == 1  # The same columns under a new title.
     if joined(rows[0][1:]).islower() and not joined(above[0][1:]).islower():
         return False
-    filled = [x for x, cell in enumerate(rows[0]) if cell]
-    return any(
-        all(is_value(row[x]) for row in above[1:])
-        or (is_value(rows[1][x]) and not any(row[x] == rows[0][x] for row in above))
-        for x in filled
-    ) or (any(not any(row[x] for row in above) for x in filled) and _has_figures(above))
+
+    def breaks_column(x: int, name: str) -> bool:
+        column = [row[x] for row in above]
+        if not any(column):
+            return _has_figures(above)
+        is_code = any(map(str.isdigit, name)) and " " not in name
+        return all(map(is_value, column[1:])) or (is_value(rows[1][x]) and name not in column and not is_code)
+
+    return any(breaks_column(x, name) for x, name in enumerate(rows[0]) if name)
 
 
 def _could_be_header(rows: list[Row]) -> bool:
-    return not any(is_value(a) and not (is_year(a) and not is_year(b)) for a, b in zip(*rows[:2], strict=True))
+    """Whether the first row ends no earlier than the second, and has no values but a series of years."""
+    values = list(filter(is_value, rows[0]))
+    years = len(values) > 1 and all(map(is_year, values)) and abs(int(values[1]) - int(values[0])) == 1
+    last = [max(x for x, cell in enumerate(row) if cell) for row in rows[:2]]
+    return (not values or (years and not any(map(is_year, rows[1])))) and last[0] >= last[1]
 
 
 def _has_figures(rows: list[Row]) -> bool:

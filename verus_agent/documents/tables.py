@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise, takewhile
 
 from verus_agent.documents.blocks import BULLET, Block, Merged, Paragraph, Table
 from verus_agent.documents.cells import is_date, is_number, is_year, with_decimal_points
@@ -56,13 +56,14 @@ def _heads_numbers(rows: list[Row]) -> bool:
 def table_blocks(rows: list[Row], page: int | None) -> Iterator[Block]:
     """One table, with its title rows and remarks as paragraphs."""
     rows = [row for row in rows if any(row)]
-    while rows and _is_note(rows[0]) and rows[0][0]:
-        yield Paragraph(joined(rows.pop(0)), page=page)
-    if len(rows) > 1 and len(rows[0]) > 1 and _has_header(rows):
-        columns, rows = _header(rows)
-        yield from _body(rows, Table([], page, columns))
-    else:
-        yield from _body(rows, Table([], page, ()))
+    titles = list(takewhile(lambda row: _is_note(row) and row[0], rows))
+    rows = rows[len(titles) :]
+    # Where each band has the header under it, the first stands above the table.
+    repeats = any(_spans(row) and following == rows[0] for row, following in pairwise(rows))
+    band = titles.pop()[0] if titles and repeats else ""
+    yield from (Paragraph(joined(row), page=page) for row in titles)
+    columns, rows = _header(rows) if len(rows) > 1 and len(rows[0]) > 1 and _has_header(rows) else ((), rows)
+    yield from _body(rows, Table([], page, columns, band))
 
 
 def _header(rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
@@ -81,7 +82,8 @@ def _header(rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
 
 def _has_header(rows: list[Row]) -> bool:
     """A first row with numbers is data, unless they label the columns: years, or a rising series."""
-    if len(rows[0]) == 2 and (is_date(rows[0][1]) or all(row[0].endswith(":") for row in rows)):
+    dated = is_date(rows[0][1]) and not all(is_number(row[1]) for row in rows[1:])
+    if len(rows[0]) == 2 and (dated or all(row[0].endswith(":") for row in rows)):
         return False
     numbers = [cell for cell in rows[0] if is_number(cell)]
     if not numbers or not rows[0][0] or all(map(is_year, numbers)):
