@@ -129,6 +129,23 @@ def test_a_fact_that_the_engine_refuses_is_not_kept(chat):
     assert chat.conversation.stated.facts == {"age()": 30}
 
 
+def test_a_clash_is_explained_once_and_spoils_only_the_questions_that_turn_on_it(chat):
+    assert chat.follow(tell(age=200, deck="Upper")).status == "conflict"
+    assert chat.follow(tell(rough=True)).status == "answered"
+    answer = chat.follow(ask(ALONE))
+    assert (answer.verdict, answer.facts) == ("no", {"deck()": "Upper", "rough()": True})
+    assert answer.warnings[-1].endswith("until you correct it: the age of the passenger is 200.")
+    assert chat.follow(Plan(intent="why")).verdict == "no"
+    assert chat.follow(ask(FARE)).status == "conflict"
+    assert chat.follow(ask(step("satisfy"))).status == "conflict"
+    assert chat.follow(ask(FARE, stated=said(age=20))).value == 15
+
+
+def test_a_new_clash_is_not_hidden_behind_an_old_one(chat):
+    chat.follow(tell(age=200, deck="Sun_Deck"))
+    assert chat.follow(tell(rough=True)).status == "conflict"
+
+
 def test_an_offered_reading_is_picked_by_its_number(chat):
     readings = (ask(FARE, stated=said(age=8, deck="Lower")), ask(ALONE, stated=said(age=8)))
     offer = chat.follow(Plan(intent="unclear", readings=readings))

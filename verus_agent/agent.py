@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from verus_agent.engine import Engine
+from verus_agent.engine.clashes import run_past_clashes
 from verus_agent.engine.followups import what_would_change, why
 from verus_agent.engine.steps import StepRunner
 from verus_agent.logic import (
@@ -114,7 +115,11 @@ class Agent:
         self, conversation: Conversation, steps: tuple[Step, ...], plan: Plan, words: Words
     ) -> tuple[Conversation, Answer]:
         compare = plan.compare if plan.steps else conversation.compare
-        answer = combine(words, self._runner(conversation).run(steps), conversation.supposed, compare)
+        # A question with no goal of its own is about the case as a whole, clash and all.
+        aimed = all((s.query.term or s.query.formula or s.query.choices) and not s.query.want for s in steps)
+        earlier = _earlier(conversation, plan) if aimed else Situation()
+        outcomes, left_out = run_past_clashes(self._runner(conversation), steps, earlier)
+        answer = remarks.leaving_out(words, combine(words, outcomes, conversation.supposed, compare), left_out)
         # An earlier question that this turn has reopened stays only while it is open.
         still_open = bool(answer.steps and answer.steps[0].needs)
         return conversation.asked(steps if still_open else plan.steps or steps, answer, compare), answer
@@ -139,9 +144,10 @@ class Agent:
         """A turn that asks nothing is still checked against the rules."""
         if not plan.changes_case:
             return conversation, remarks.nothing_read(words, plan)
-        (outcome,) = self._runner(conversation).run([Step(query=Query(task="satisfy"))])
+        check = [Step(query=Query(task="satisfy"))]
+        (outcome,), left_out = run_past_clashes(self._runner(conversation), check, _earlier(conversation, plan))
         if outcome.answer.status == "answered":
-            return conversation, remarks.noted(words, plan)
+            return conversation, remarks.leaving_out(words, remarks.noted(words, plan), left_out)
         answer = word(words, outcome, conversation.supposed).model_copy(update={"task": None})
         return conversation.answered(answer), answer
 
@@ -161,6 +167,14 @@ class Agent:
         if answer.query is None:
             update |= {"facts": conversation.situation.facts, "assumed": conversation.situation.conditions}
         return answer.model_copy(update=update)
+
+
+def _earlier(conversation: Conversation, plan: Plan) -> Situation:
+    """What was stated before this turn, if the person has been shown a conflict."""
+    if all(exchange.answer.status != "conflict" for exchange in conversation.history):
+        return Situation()
+    now = plan.stated + conversation.supposed
+    return conversation.stated.without({*now.subjects, *now.conditions})
 
 
 def _settled(answer: Answer) -> bool:

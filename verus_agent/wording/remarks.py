@@ -1,6 +1,6 @@
 """Replies that need no solver: help, asking back, and turns that ask nothing."""
 
-from verus_agent.logic import Answer, Conversation, Plan, Step
+from verus_agent.logic import Answer, Conversation, Plan, Situation, Step
 from verus_agent.wording.cautions import quote
 from verus_agent.wording.reply import phrases
 from verus_agent.wording.words import Words, capital, listed
@@ -37,6 +37,13 @@ def aside(words: Words, plan: Plan, conversation: Conversation) -> tuple[Answer,
 def noted(words: Words, plan: Plan) -> Answer:
     dropped = f" I have set aside what you said about {listed([words.subject(term) for term in plan.retracted])}."
     return Answer(text=f"Noted.{dropped if plan.retracted else ''} What would you like to know?")
+
+
+def leaving_out(words: Words, answer: Answer, clashing: Situation) -> Answer:
+    if not clashing:
+        return answer
+    warning = f"I left out what does not fit the rules, until you correct it: {' · '.join(phrases(words, clashing))}."
+    return answer.model_copy(update={"warnings": (*answer.warnings, warning)})
 
 
 def nothing_read(words: Words, plan: Plan) -> Answer:
