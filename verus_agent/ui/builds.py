@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from verus_agent.agent import MAX_TURN_CHARACTERS
-from verus_agent.errors import ModelError, NoModelError, NotFoundError
+from verus_agent.errors import InvalidKBError, ModelError, NoModelError, NotFoundError
 from verus_agent.logic import Job, Upload
 from verus_agent.models import SETUP_HELP
 from verus_agent.store.names import MAX_NAME
@@ -78,6 +78,8 @@ def _build(name: str, uploads: Sequence[Upload], job: Job, agreed_host: str | No
         kb = verus.build(uploads, name, job=job)
     except NoModelError:
         return _no_model(name)
+    except InvalidKBError as error:
+        return Reply([markup.remark(f"I could not load the rules of “{name}”: {error}")])
     except ModelError as error:
         again = Button(label="Try again", request=Build(name=name, send_to=agreed_host), look="primary")
         return Reply([markup.remark(str(error)), "Your upload is kept."], [again])

@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 import chainlit as cl
 
+from verus_agent.errors import StoppedError
 from verus_agent.logic import Job
 from verus_agent.ui import case, library, model_setup, reading, session
 from verus_agent.ui.payloads import Call, ChangeKB, Connect, Discard, OnChat, OnKB
@@ -52,7 +53,11 @@ def _on_chat(call: OnChat) -> dict[str, Any]:
         return {"notice": "Saved. Every new version is checked against this answer."}
     stop_case()
     job = _case_jobs[cl.context.session] = Job()
-    return case.view(chat, job)
+    try:
+        return case.view(chat, job)
+    except StoppedError:
+        # The pane asks again when the turn that stopped it ends.
+        return {"superseded": True}
 
 
 def _on_kb(call: OnKB) -> dict[str, Any]:

@@ -126,7 +126,7 @@
       useEffect(() => {
         if (!server.connected || (server.busy && data)) return;
         let wanted = true;
-        server.call(payload).then((reply) => wanted && setData(reply));
+        server.call(payload).then((reply) => wanted && !reply.superseded && setData(reply));
         return () => (wanted = false);
       }, [JSON.stringify(payload), server.busy, server.connected, server.socket, fetches]);
 

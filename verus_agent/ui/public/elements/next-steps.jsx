@@ -4,6 +4,7 @@ import { useRecoilValue } from "recoil";
 import { configState, useChatSession } from "@chainlit/react-client";
 
 const { mount, open, useProfileRefresh, useServer } = window.verus(require);
+const SETTLE_MS = 4000;
 
 function useProfile(profile) {
   const { chatProfile, setChatProfile } = useChatSession();
@@ -27,10 +28,16 @@ function NextSteps({ buttons, profile }) {
   const row = useRef();
   useEffect(() => {
     const reply = row.current.closest(".step");
-    reply.scrollIntoView({ block: "end" });
-    reply.querySelector(".prose > *")?.scrollIntoView({ block: "nearest" });
+    // A chart is drawn a moment later, and makes the reply taller.
+    const growth = new ResizeObserver(() => {
+      reply.scrollIntoView({ block: "end" });
+      reply.querySelector(".prose > *")?.scrollIntoView({ block: "nearest" });
+    });
+    growth.observe(reply);
+    setTimeout(() => growth.disconnect(), SETTLE_MS);
     // The button that asked for this reply is gone, and the focus with it.
     if (document.activeElement === document.body) row.current.focus({ preventScroll: true });
+    return () => growth.disconnect();
   }, []);
 
   function press({ label, request, opens, call }) {
