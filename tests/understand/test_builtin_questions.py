@@ -83,6 +83,7 @@ def ask(verus, camp):
         ("I order firewood. Which pitches are ruled out?", {"Cabin"}),
         ("Which extras can't I have with breakfast?", {"Firewood"}),
         ("Which extras can I have with breakfast?", {"Shower"}),
+        ("Who doesn't have to take the ridge?", {"Ida", "Jon", "Kai"}),
         ("Who can go with Ida?", {"Jon"}),
         ("Ida takes the ridge. Who else can take the ridge?", {"Jon"}),
         ("Who besides Jon is qualified?", {"Ida"}),
@@ -183,6 +184,19 @@ def test_what_follows_gives_every_consequence(ask):
 
 def test_another_one_adds_an_example(ask):
     assert len(ask("Show me two examples. | Another one").scenarios) == 3
+
+
+def test_a_part_of_a_price_is_not_given_as_the_price(engine, verus):
+    kb = engine.load("""
+        vocabulary V {
+            type Dish := {Soup, Curry}
+            [the cost of the ingredients for a dish (euros)]
+            ingredients : Dish -> Int  // table
+        }
+        theory T:V { ingredients(Soup) = 2 & ingredients(Curry) = 5. }
+    """)
+    assert verus.chat(kb).ask("What is the most expensive dish?").status == "clarify"
+    assert verus.chat(kb).ask("Which dish has the most expensive ingredients?").value == "Curry"
 
 
 def test_people_whom_the_rules_do_not_name_are_ranked(engine, verus):

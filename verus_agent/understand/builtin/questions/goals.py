@@ -8,9 +8,9 @@ from verus_agent.understand.builtin.facts.arguments import Binding, bind
 from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.links import SURE, Link
-from verus_agent.understand.builtin.linking.tokens import stem, stems
+from verus_agent.understand.builtin.linking.tokens import stem, stems, tokenize
 from verus_agent.understand.builtin.linking.turn import Doubt, Turn
-from verus_agent.understand.builtin.linking.vocabulary import spaced
+from verus_agent.understand.builtin.linking.vocabulary import Vocabulary, spaced
 from verus_agent.understand.units import DATE, kind, match_unit
 
 ENOUGH = 0.4
@@ -23,10 +23,17 @@ _CHOOSING = english.words("which options choices kind kinds type types sort wher
 _SOONER = stems(english.words("early late soon"))
 _LASTING = english.words("take takes last lasts wait until")
 _COST, _GAIN = stems(thesaurus.COST), stems(thesaurus.GAIN)
+_PRICES = _COST | _GAIN | stems(english.words("rent rate base basic standard hourly daily weekly monthly yearly"))
 
 
 def has_value(symbol: Symbol) -> bool:
     return symbol.result != "Bool"
+
+
+def part_priced(vocabulary: Vocabulary, symbol: Symbol) -> set[str]:
+    """The stems by which a sum of money is less than its element's own price: "the cost of the parts for a job"."""
+    own = {token.stem for token in tokenize(spaced(" ".join(symbol.arguments)))}
+    return {token.stem for token in tokenize(symbol.meaning or spaced(symbol.name)) if token.content} - own - _PRICES
 
 
 def measures_otherwise(turn: Turn, index: int, symbol: Symbol, strictly: bool = False) -> bool:

@@ -22,6 +22,7 @@ _CANNOT = (
     r"|\bnot(?: (?:i|we|you|he|she|they|_))? (?:able|allowed|permitted|possible|available|an option)\b|\bnever\b"
 )
 
+_MUST = r"(?:must|ha(?:s|ve) to|need|needs|needed|required|obliged)\b"
 _COUNTS = r"\b(?:how many|how much|number of)\b"
 _BARRED = thesaurus.FORBIDDEN | english.words("unable unavailable excluded disallowed impossible incompatible")
 _EMBEDDING = english.words("who whose that when where to the my a an for with given as")
@@ -88,6 +89,7 @@ def about_members(question: Stretch, kind: str, named: frozenset[int]) -> tuple[
     turn, vocabulary = question.turn, question.turn.vocabulary
     company, barred = with_whom(question, kind), barring(question)
     apart = frozenset[int]().union(*(words for _, words in left_out(question, kind)), tokens_of(company), barred)
+    apart |= _modals(question).difference(*(each.tokens for each in question.mentions if each.concept.predicate))
     claims = question.claims(free=kind, without=apart)
     inside = [claim for claim in (*claims, *company) if kind in claim.binding.free.values()]
     outside = [claim for claim in (*claims, *company) if claim not in inside]
@@ -103,9 +105,9 @@ def about_members(question: Stretch, kind: str, named: frozenset[int]) -> tuple[
     if len(sets := relations or vocabulary.sets_of(kind) or predicates) == 1:
         binding = bind(turn, sets[0], min(named, default=question.span.start), kind)[0]
         inside = [Claim(sets[0], binding, True, question.span.start, binding.tokens | named)]
-        if _cannot(question) and not barred:
+        denial = _denial(question)
+        if denial and not barred and (_cannot(question) or denial.isdisjoint(tokens_of(outside))):
             # That "not" belongs to the verb, and so to no other claim.
-            denial = _denial(question)
             inside = [replace(denied(turn, inside[0]), tokens=inside[0].tokens | denial)]
             others = question.claims(free=kind, without=apart | denial)
             outside = [claim for claim in (*others, *company) if kind not in claim.binding.free.values()]
@@ -125,12 +127,14 @@ def held_by_a_symbol(question: Stretch) -> bool:
 
 def _which(question: Stretch, kind: str, inside: list[Claim], outside: list[Claim], task: Task) -> Draft:
     # "Who can X?" asks who is entitled, where being entitled is itself an outcome.
-    entitled = all(claim.symbol.role == "derived" and isinstance(claim.value, bool) for claim in inside)
+    entitled = all(claim.symbol.role != "input" and isinstance(claim.value, bool) for claim in inside)
     possible = (task == "range" and question.says(MODAL)) or question.says(r"\b(?:able|allowed|permitted)\b")
     # "Which Xs are Y?", where Y is said of the whole case, asks which Xs go with Y.
     unsaid = all(len(claim.tokens) < 2 and claim.place == question.span.start for claim in inside)
     possible |= unsaid and any(claim.symbol.role == "derived" for claim in outside)
-    if _cannot(question) or question.says(r"\b(?:must|ha(?:s|ve) to|need|needs|needed|required)\b"):
+    if question.says(rf"\bnot (?:\w+ )?{_MUST}|\bneed not\b"):
+        task = "propagate" if entitled else "satisfy"
+    elif _cannot(question) or question.says(rf"\b{_MUST}"):
         task = "propagate" if entitled else "entail"
     else:
         task = "satisfy" if possible and not entitled else "propagate"
@@ -144,6 +148,14 @@ def _which(question: Stretch, kind: str, inside: list[Claim], outside: list[Clai
     else:
         found = draft(outside, inside, task=task, choices={e: choices[e] for e in choices if e not in excluded})
         found.simple = not (rest or excluded or first.other) and task != "entail"
+    if unsaid and any(claim.symbol.role == "derived" and claim.value is False for claim in outside):
+        # Nearly anything goes with "not Y"; what rules Y out is another question.
+        found.doubts.append(
+            Doubt(
+                "I could not tell whether you mean those that rule it out. Could you ask about one of them?",
+                unreadable=True,
+            )
+        )
     if excluded >= set(everyone) > set():
         found.doubts.append(Doubt("The rules name no others.", unreadable=True))
     if lost := swallowed(question, kind, inside):

@@ -7,9 +7,12 @@ from verus_agent.understand.builtin.facts.arguments import Binding, element_list
 from verus_agent.understand.builtin.facts.claims import Claim
 from verus_agent.understand.builtin.facts.formulas import tokens_of
 from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.tokens import stems
+from verus_agent.understand.builtin.linking.turn import Doubt
 from verus_agent.understand.builtin.linking.vocabulary import spaced
-from verus_agent.understand.builtin.questions.goals import Goal
+from verus_agent.understand.builtin.questions.goals import Goal, part_priced
 from verus_agent.understand.builtin.questions.question import ABOUT_WHOM, Draft, Stretch, draft, who_type
+from verus_agent.understand.units import kind
 
 MAX_RIVALS = 30
 """Among more elements than this, comparing each pair takes too long."""
@@ -50,7 +53,20 @@ def best_element(question: Stretch, goal: Goal, direction: str) -> Draft | None:
         found.steps = [found.steps[0].model_copy(update={"rivals": rivals})]
     if not (asks_which or among) and type_name in question.turn.vocabulary.people and question.says(r"\b(?:i|my)\b"):
         found.doubts.append(ABOUT_WHOM)
+    if _only_a_part(question, goal):
+        found.doubts.append(Doubt(f"I can only compare them by {question.turn.vocabulary.label(goal.symbol)}."))
     return replace(found, simple=False, personal=True)
+
+
+def _only_a_part(question: Stretch, goal: Goal) -> bool:
+    """Whether "the cheapest X" has landed on one part of an X's price, which the question does not name."""
+    turn = question.turn
+    part = (
+        part_priced(turn.vocabulary, goal.symbol) if kind(turn.vocabulary.units[goal.symbol.name]) == "money" else None
+    )
+    said = {turn.tokens[index].stem for index in question.span}
+    by_price = not said.isdisjoint(stems({"cheap", "expensive", "dear", "cost", "price"}))
+    return by_price and bool(part) and said.isdisjoint(part or ())
 
 
 def measure_of_each(question: Stretch) -> Goal | None:

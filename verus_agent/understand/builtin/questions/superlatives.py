@@ -9,7 +9,9 @@ from verus_agent.understand.builtin.linking.turn import Turn
 from verus_agent.understand.builtin.linking.vocabulary import spaced
 from verus_agent.understand.units import kind
 
-_MORE_IS_BETTER = stems(thesaurus.GAIN | english.words("discount refund bonus score benefit grant payout award"))
+_MORE_IS_BETTER = stems(
+    thesaurus.GAIN | english.words("discount rebate refund bonus score rating benefit grant payout award allowance")
+)
 _LESS_IS_BETTER = stems(thesaurus.COST | english.words("fine penalty surcharge risk tax delay wait interest"))
 _PAYING = english.words("pays pay paid paying")
 

@@ -10,7 +10,7 @@ from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.tokens import stems
 from verus_agent.understand.builtin.linking.turn import Doubt
-from verus_agent.understand.builtin.questions.goals import Goal, has_value
+from verus_agent.understand.builtin.questions.goals import Goal, has_value, part_priced
 from verus_agent.understand.builtin.questions.question import Draft, Stretch, draft
 from verus_agent.understand.units import kind
 
@@ -33,6 +33,8 @@ def value(question: Stretch, task: Task) -> Draft | None:
         return None
     task, general = _task(question, goal, premises, task)
     if second := _second_goal(question, goal):
+        # Both are asked for, so neither is a rival of the other.
+        goal = question.goal(lambda symbol: has_value(symbol) and symbol is not second.symbol, apart=second) or goal
         both = [Step(query=Query(task=task, term=each.term)) for each in sorted((goal, second), key=_start)]
         return replace(draft(question.claims(goal, second), [goal, second], task=task), steps=both, simple=False)
     if task == "range" and question.says(r"\b(?:can|could|may) (?:i|we)\b") and not goal.symbol.arguments:
@@ -64,6 +66,7 @@ def _listed_price(question: Stretch) -> Goal | None:
     more = any(turn.tokens[index].lexical or turn.tokens[index].number for index in rest if index not in money)
     tables = [each for each in vocabulary.giving_for(listed.type) if each.role == "table" and vocabulary.numeric(each)]
     prices = [each for each in tables if kind(vocabulary.units[each.name]) == "money"]
+    prices = [each for each in prices if not part_priced(vocabulary, each)]
     if more or not money or len(prices) != 1 or turn.has(rest, english.SELF | {"it", "that", "with"}):
         return None
     if any(m.fit >= 1 and m.concept.symbol and not m.concept.symbol.arguments for m in question.mentions):
