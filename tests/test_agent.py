@@ -289,6 +289,17 @@ def test_a_claim_about_everyone_gets_a_counterexample_and_no_question(chat):
     assert "the sea is rough" in answer.text and "?" not in answer.text
 
 
+def test_weighing_two_cases_starts_with_yes_or_no(chat):
+    dearer = step("propagate", term="fare()", over="deck()", values=("Lower", "Upper"), weighs="max")
+    answer = chat.follow(ask(dearer, stated=said(age=30)))
+    assert answer.text.startswith("No, the fare is not higher for Lower than for Upper.")
+
+
+def test_what_follows_leaves_out_the_tables(chat):
+    answer = chat.follow(ask(step("propagate"), stated=said(age=8, deck="Lower")))
+    assert answer.text.startswith("It follows that the fare is €5 and the passenger cannot travel alone.")
+
+
 def test_a_comparison_that_is_cut_short_says_so(chat):
     answer = chat.follow(ask(step("propagate", formula="age() > 3", over="age()", values=tuple(range(70)))))
     assert answer.warnings == ("Only the first 64 of 70 values are compared.",)

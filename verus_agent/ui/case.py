@@ -22,9 +22,10 @@ Row = dict[str, Any]
 
 def view(chat: Chat, job: Job) -> dict[str, Any]:
     case = chat.case(job)
-    form = _Form(Words(chat.kb, chat.conversation.symbols), chat.conversation.elements)
+    words = Words(chat.kb, chat.conversation.symbols)
+    form = _Form(words, chat.conversation.elements)
     known = case.facts | case.supposed
-    follows = {term: value for term, value in case.consequences.items() if term not in known and form.is_news(term)}
+    follows = {term: value for term, value in words.news(case.consequences).items() if term not in known}
     matters = [term for term in case.needs if term not in known]
     placed = {*known, *matters}
     stated = {term: value for term, value in case.facts.items() if term not in case.supposed}
@@ -55,11 +56,6 @@ class _Form:
 
     def label(self, term: str) -> str:
         return capital(self._words.label(term))
-
-    def is_news(self, term: str) -> bool:
-        """A table's values hold in every case, so they say nothing about this one."""
-        symbol = self._words.symbol(term)
-        return symbol is not None and symbol.role != "table"
 
     def terms(self, role: str) -> list[str]:
         return [

@@ -93,6 +93,12 @@ def _question(words: Words, step: Step) -> str:
     query = step.query
     goal = query.want or query.formula or query.term
     given = f"given {listed(phrases(words, step.own))}, " if step.own else ""
+    if step.over and goal:
+        return f"{given}how does {words.topic(goal)} change with {words.subject(step.over)}?"
+    if goal is None and query.choices:
+        first = words.formula(next(iter(query.choices.values())))
+        how = "possible" if query.task == "satisfy" else "certain"
+        return f"{given}is it {how} that {first}, and likewise for the others?"
     if goal is None:
         return given + _HOW.get(query.task, "why?")
     if query.task == "optimize":

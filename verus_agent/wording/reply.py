@@ -7,7 +7,7 @@ from verus_agent.engine.steps import Outcome
 from verus_agent.logic import Answer, Chart, Reason, Situation, Table
 from verus_agent.logic.terms import split_term
 from verus_agent.wording.cautions import cautions
-from verus_agent.wording.results import ask, counterexample, result
+from verus_agent.wording.results import MAX_LISTED, ask, counterexample, result
 from verus_agent.wording.tables import cell, chart_table, scenario_table, sweep, table_lines
 from verus_agent.wording.words import Words, capital, listed
 
@@ -15,6 +15,7 @@ MAX_UNASKED_REASONS = 4
 """A longer explanation waits for "why?"."""
 MAX_REPLIES = 8
 
+_THAN = {"min": "lower", "max": "higher"}
 _CONFLICT = "that does not fit the rules: these cannot all hold together."
 _TIMEOUT = "the solver could not settle this in the time allowed, so I do not know. More facts may make it easier."
 
@@ -45,8 +46,8 @@ def word(words: Words, outcome: Outcome, supposed: Situation | None = None) -> A
         body = counterexample(words, answer, claim)
     else:
         body = result(words, answer)
-        if _shows_scenarios(answer):
-            update["table"] = scenario_table(words, answer.scenarios)
+        if _shows_scenarios(words, answer):
+            update["table"] = scenario_table(words, [words.news(each) for each in answer.scenarios])
     if answer.needs and not (_general_claim(outcome) or outcome.step.quotes_rules):
         update["replies"] = _replies(words, answer.needs[0])
     # A yes or a no comes first, before what it supposes.
@@ -150,12 +151,12 @@ def _general_claim(outcome: Outcome) -> str | None:
     return query.formula if is_open and query and query.task == "entail" and not query.want else None
 
 
-def _shows_scenarios(answer: Answer) -> bool:
+def _shows_scenarios(words: Words, answer: Answer) -> bool:
     query = answer.query
     if query is None or query.want:
         return False
     goalless = query.task == "propagate" and not (query.term or query.formula or query.choices)
-    long = goalless and answer.scenarios and len(answer.scenarios[0]) > MAX_REPLIES
+    long = goalless and answer.scenarios and len(words.news(answer.scenarios[0])) > MAX_LISTED
     return query.task == "expand" or (query.task == "explain" and answer.verdict == "depends") or bool(long)
 
 
@@ -183,6 +184,10 @@ def _swept(words: Words, outcome: Outcome, over: str) -> tuple[str, Table | Char
     goal = query.term or query.formula or over
     shown = sweep(words, over, goal, outcome.rows)
     about = words.topic(goal)
+    if outcome.answer.verdict and outcome.step.weighs:
+        first, second = (words.value(over, value) for value, _ in outcome.rows)
+        how = ("" if outcome.answer.verdict == "yes" else "not ") + _THAN[outcome.step.weighs]
+        return f"{outcome.answer.verdict}, {about} is {how} for {first} than for {second}.", shown
     results = {cell(words, answer) for _, answer in outcome.rows if answer.status == "answered"}
     if len(results) == 1 and not outcome.answer.needs:
         return f"{about} is the same for every value of {words.subject(over)} that I tried: {results.pop()}.", shown

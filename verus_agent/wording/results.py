@@ -219,7 +219,7 @@ def _changes(words: Words, answer: Answer, want: str) -> str:
 
 
 def _consequences(words: Words, answer: Answer) -> str:
-    fixed = [words.statement(*fact) for scenario in answer.scenarios[:1] for fact in scenario.items()]
+    fixed = [words.statement(*fact) for scenario in answer.scenarios[:1] for fact in words.news(scenario).items()]
     if answer.query and answer.query.task == "explain":
         return "there is no conflict to explain: these facts fit the rules."
     if len(fixed) > MAX_LISTED:

@@ -54,6 +54,10 @@ class Words:
         parts = split_term(term)
         return self._symbols.get(parts[0] if parts else term.strip())
 
+    def news(self, facts: Facts) -> Facts:
+        """Without the values of tables, which hold in every case and so say nothing about this one."""
+        return {term: value for term, value in facts.items() if (of := self.symbol(term)) and of.role != "table"}
+
     def defines_added(self, condition: str) -> bool:
         """Whether a condition starts with a symbol that the conversation added, and gives its meaning."""
         first = symbols_in(condition)[:1]
