@@ -142,6 +142,9 @@ def test_the_speakers_own_facts_still_count(ask, statement):
         (["I booked the sauna", "Forget the sauna"], {}),
         (["I booked the sauna", "Swap the sauna for a towel"], {"booked(Sauna)": False, "booked(Towel)": True}),
         (["I booked the sauna", "A towel instead"], {"booked(Sauna)": False, "booked(Towel)": True}),
+        (["I bring 1 guest", "I'm bringing another guest"], {"guests()": 2}),
+        (["I'm 30", "I have 3 and 7"], {"age()": 30}),
+        (["I book no extras"], {"booked(Sauna)": False, "booked(Towel)": False, "booked(Locker)": False}),
         (["I'm Kai", "I work in the pool"], {"hall(Kai)": "Pool"}),
     ],
 )

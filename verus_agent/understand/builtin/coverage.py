@@ -10,13 +10,14 @@ from verus_agent.understand.builtin.facts.amounts import is_year, no_facts
 from verus_agent.understand.builtin.facts.borrowing import borrowed_facts
 from verus_agent.understand.builtin.facts.changes import find_factor
 from verus_agent.understand.builtin.facts.choosing import choose
-from verus_agent.understand.builtin.facts.exclusions import excludes_others, says_free
+from verus_agent.understand.builtin.facts.exclusions import is_decisive
 from verus_agent.understand.builtin.facts.footing import hedged
 from verus_agent.understand.builtin.facts.placing import why_unplaced
 from verus_agent.understand.builtin.facts.polarity import is_interjection
 from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.english import Mark
 from verus_agent.understand.builtin.linking.links import SURE
+from verus_agent.understand.builtin.linking.persons import ME
 from verus_agent.understand.builtin.linking.tokens import stems
 from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 from verus_agent.understand.builtin.linking.vocabulary import spaced
@@ -35,7 +36,6 @@ NOT_A_SYNONYM = 0.1
 MAX_VALUES_OFFERED = 4
 
 _IDLE = stems(english.LIGHT_VERBS | english.ASKING)
-_PERMITTED = stems(thesaurus.ALLOWED | thesaurus.ELIGIBLE | {"compulsory", "optional"})
 
 
 @dataclass
@@ -141,6 +141,8 @@ class _Rest:
 
     def _says(self, index: int) -> bool:
         token = self.turn.tokens[index]
+        if token.person and self.turn.persons.about[index] not in (None, ME):
+            return False
         return (token.content and token.stem not in _IDLE) or self._tells(index)
 
     def doubt(self) -> Doubt | None:
@@ -220,10 +222,10 @@ class _Rest:
     def _changes_meaning(self, index: int) -> bool:
         """Whether leaving a word out could turn what was read into something else."""
         turn, token, stating = self.turn, self.turn.tokens[index], self._mood == "state"
+        if not stating and is_decisive(turn, index, self.left):
+            return True
         if index in turn.named:
             return False
-        if not stating and (excludes_others(turn, index) or says_free(turn, index) or self._is_what_is_asked(index)):
-            return True
         if token.mark is Mark.NOT:
             return not is_interjection(turn, index) and not (stating and turn.unknown_after(index))
         if token.mark is Mark.OR:
@@ -232,17 +234,6 @@ class _Rest:
             return turn.at(index + 1).mark is Mark.ARTICLE and not turn.unknown_after(index)
         compares = not stating and token.comparative is not None and turn.at(index - 1).word != "what"
         return token.mark is Mark.HARD or token.word == "than" or compares
-
-    def _is_what_is_asked(self, index: int) -> bool:
-        """Whether a word is the "late" of "is the X late?", where X alone was read as the question."""
-        turn, token = self.turn, self.turn.tokens[index]
-        subject = next((m for m in turn.mentions if m.last == index - 1 and m.last not in self.left), None)
-        if subject is None or not subject.concept.predicate or turn.at(index + 1).mark is not Mark.STOP:
-            return False
-        verb = turn.at(subject.first - 1 - (turn.at(subject.first - 1).word in ("the", *english.OWNING)))
-        telling = token.content or token.word in english.DEGREES or token.word == "included"
-        own = token.stem in turn.vocabulary.stems[subject.concept.name]
-        return verb.word in english.BE and telling and not own and token.stem not in _IDLE - {"includ"} | _PERMITTED
 
     def _stray_name(self) -> frozenset[int] | None:
         """An element, or in a question an outcome, that is plainly named but has no place in the reading."""

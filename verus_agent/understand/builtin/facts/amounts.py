@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from verus_agent.understand.builtin.facts.changes import Change, find_change, find_factor
+from verus_agent.understand.builtin.facts.changes import Change, find_change, find_factor, one_more
 from verus_agent.understand.builtin.linking import english
 from verus_agent.understand.builtin.linking.english import COMPARISONS, Mark
-from verus_agent.understand.builtin.linking.tokens import Spanning
+from verus_agent.understand.builtin.linking.tokens import Spanning, stems
 from verus_agent.understand.builtin.linking.turn import Turn
 from verus_agent.understand.quantities import DATE, Quantity
 from verus_agent.understand.units import kind, tidy
@@ -20,6 +20,7 @@ _PADDING = (Mark.FILLER, Mark.ONLY, Mark.NOT)
 _BEFORE_AN_AGE = english.ANY | english.EVERY | english.words("i he she turn turned turning")
 _SPREADS = english.words("pay paid repay repaid spread borrow borrowing back")
 _NOW = english.words("now nowadays currently")
+_OF_TIME = stems(_NOW | english.words("year month week"))
 _MOVED = re.compile(r"\b(?:went|gone|rose|fell|grew|(?:chang|increas|decreas|reduc|rais|dropp)\w*)\b.* from$")
 _BEGAN = re.compile(
     r"\bsince (?:(?:i|he|she) (?:was|turned)|(?:the )?age(?: of)?)$"
@@ -78,7 +79,7 @@ def _takes_the_place_of(turn: Turn, earlier: Amount, later: Amount) -> bool:
     lead = [index for index in turn.segment(earlier.place) if index < earlier.place]
     past = turn.has(lead, english.words("was were had used_to")) or any(turn.at(i).word.endswith("ed") for i in lead)
     rest = range(earlier.last + 1, turn.segment(later.place)[-1] + 1)
-    same_words = {turn.tokens[i].stem for i in rest if turn.tokens[i].content} - _NOW <= {
+    same_words = {turn.tokens[i].stem for i in rest if turn.tokens[i].content} - _OF_TIME <= {
         turn.tokens[index].stem for index in [*lead, earlier.last + 1]
     }
     updates = past and same_words and turn.has(rest, _NOW) and not earlier_age(turn, earlier.place)
@@ -169,6 +170,9 @@ def _single_amounts(turn: Turn, span: range) -> Iterator[Amount]:
         if factor := find_factor(turn, index):
             times = Quantity(factor.factor or 1, None, turn.tokens[index].start, turn.tokens[index].end)
             yield Amount((("=", times),), index, factor.tokens | {index}, factor)
+        elif one_more(turn, index):
+            one = Quantity(1, None, turn.tokens[index].start, turn.tokens[index].end, weak=True)
+            yield Amount((("=", one),), index, frozenset({index}), Change(sign=1))
         if (quantity := turn.tokens[index].quantity) is None or index in skipped:
             continue
         if quantity.unit and "pound" in turn.text[quantity.start : quantity.end] and turn.vocabulary.in_sterling:

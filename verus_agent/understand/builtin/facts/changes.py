@@ -71,16 +71,25 @@ def find_change(turn: Turn, index: int) -> Change | None:
     if token.word == "half" and after.mark is Mark.STOP and turn.clause_of(index).mood == "suppose":
         return Change(factor=value)
     # "Two bags more", but not "two bags, more or less".
-    at = index + 1 + (after.content and not after.comparative and turn.at(index + 2).word in ("more", "less", "fewer"))
+    at = index + 1 + bool(after.lexical and not after.comparative and turn.at(index + 2).comparative)
     word = turn.at(at)
     if (word.comparative and turn.at(at + 1).word not in ("than", "or")) or word.word in ("extra", "additional"):
         return Change(frozenset({at}), {"min": -1, "best": 0}.get(word.comparative or "", 1))
+    if word.word in ("out", "off") and turn.at(index - 1).word in ("take", "took"):
+        return Change(frozenset({index - 1, at}), -1)
     lead = [each for each in turn.segment(index) if each < index]
     if found := _BEFORE.search(" ".join(turn.tokens[each].word for each in lead)):
         words = lead[-len(found[0].split()) :]
         own = frozenset(each for each in words if (each in words[:2] and each not in turn.named) or each == words[0])
         return Change(own, 1 if found["up"] else -1)
     return None
+
+
+def one_more(turn: Turn, index: int) -> bool:
+    """Whether a word may add one to a count: "another bag", "an extra night"."""
+    word = turn.tokens[index].word
+    adds = word == "another" or (word in ("extra", "additional") and turn.at(index - 1).word == "an")
+    return adds and turn.at(index + 1).content and index not in turn.named
 
 
 def find_factor(turn: Turn, index: int) -> Change | None:

@@ -1,6 +1,7 @@
 """Decides which predicate or element a mention states, and whether that is beyond doubt."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from verus_agent.logic import Symbol
 from verus_agent.understand.builtin.linking import english
@@ -72,6 +73,8 @@ def _only_brushed(turn: Turn, link: Link, rivals: list[Link]) -> bool:
     if concept.symbol:
         if link.fit < 1 and (_inside_another_name(turn, link) or (someone and _says_which(link))):
             return True
+        if concept.input and link.fit < WHOLE and _only_its_verb(turn, link):
+            return True
         rivalled = any(each.concept.input and each.fit >= link.fit - 2 * MARGIN for each in rivals)
         return not concept.input and ((someone and link.fit < 1) or (stating and rivalled))
     holders = [turn.lexicon.holders.get(turn.tokens[index].stem, ()) for index in link.tokens]
@@ -89,6 +92,15 @@ def _inside_another_name(turn: Turn, link: Link) -> bool:
     if said <= {word.token.word for word in link.concept.words}:
         return False
     return any(said <= {word.token.word for word in each.concept.words} for each in longer)
+
+
+def _only_its_verb(turn: Turn, link: Link) -> bool:
+    """Whether the one word is the "bought" of "was bought on sale", where the predicate is named for the rest."""
+    token, (name, *others) = turn.tokens[link.first], link.concept.phrases
+    if len(link.tokens) > 1 or not turn.is_verb(link.first) or any(w.token.stem == token.stem for w in name.words):
+        return False
+    pairs = (pair for phrase in others if not phrase.idiom for pair in pairwise(phrase.words))
+    return any(one.token.stem == token.stem and following.token.mark is Mark.PREPOSITION for one, following in pairs)
 
 
 def _says_which(link: Link) -> bool:

@@ -42,7 +42,8 @@ class ClaimReader:
                 claims += self._keep(self._predicate(link, link.concept.symbol, doubts))
         claims += self._keep(self._relation())
         claims += self._keep(self._ends())
-        claims += self._keep(self._whole_sets())
+        whole = self._keep(self._whole_sets())
+        claims = [c for c in claims if not (c.binding.free and any(c.symbol is each.symbol for each in whole))] + whole
         # What is a value goes first, so that it can take the other elements as its arguments.
         lists = element_lists(self.turn, self.span)
         for listed in sorted(lists, key=lambda each: not self.turn.vocabulary.giving(each.type)):
@@ -166,6 +167,7 @@ class ClaimReader:
             return False
         before, after = turn.at(link.first - 1), turn.at(link.last + 1)
         opens = before.mark in (*english.BREAKS, Mark.ARTICLE, Mark.FILLER) or before.word in ("it", "one")
+        opens |= before.word.endswith("ing") or (turn.tokens[link.first].capital and before.lexical)
         if opens and before.word not in ("too", "very", "really", "quite", "pretty") and not after.lexical:
             # It stands as a noun: "a small with…".
             return False

@@ -9,7 +9,8 @@ from functools import cached_property
 
 from verus_agent.logic import Symbol, Value
 from verus_agent.understand.builtin.facts.amounts import Amount, earlier_age, is_year, subject_of
-from verus_agent.understand.builtin.linking import english, thesaurus
+from verus_agent.understand.builtin.facts.body import OLDEST, BodyCues
+from verus_agent.understand.builtin.linking import english
 from verus_agent.understand.builtin.linking.links import Link
 from verus_agent.understand.builtin.linking.tokens import Token, tokenize
 from verus_agent.understand.builtin.linking.turn import Turn
@@ -18,12 +19,9 @@ from verus_agent.understand.units import CLOCK, convert, kind
 
 FARTHEST = 6.0
 """Words farther from a number than this do not name it."""
-HUMAN_HEIGHT = (1.3, 2.3)
-OLDEST = 120
 FEW = 12
 
 _GROUPS = english.words("group party family household team")
-_SOMEBODY = ("i", "he", "she", "person")
 
 
 @dataclass(frozen=True)
@@ -52,11 +50,11 @@ class Pairing:
         """The amount's bounds in the symbol's unit; None if they measure something else."""
         if self.changed is not None:
             return (self.changed,)
-        if self.amount.change and self.amount.change.factor:
+        if self.amount.change and (self.amount.change.factor or self.amount.quantity.weak):
             return None
         values: list[Value] = []
         for _, quantity in self.amount.bounds:
-            value = replace(quantity, unit=quantity.unit or self._unsaid_unit(quantity.value)).to(self._unit)
+            value = replace(quantity, unit=quantity.unit or self._body.unsaid_unit(quantity.value)).to(self._unit)
             if value is None:
                 return None
             inexact = quantity.unit in ("month", "year") and self._unit in ("day", "week")
@@ -76,14 +74,15 @@ class Pairing:
         if self.changed is not None:
             measured = self.amount.quantity.unit not in (None, "percent")
             unit = self._unit_fit() if measured and not isinstance(self.changed, str) else 0.5 * measured
-            return 1.1 + self.naming[0] + unit - 1.5 * (self._after.content and self.naming[0] < 1)
+            too_old = self.turn.vocabulary.is_age(self.symbol) and self._unit == "year" and float(self.changed) > OLDEST
+            foreign = self._after.content and self.naming[0] < 1
+            return 1.1 + self.naming[0] + unit - 1.5 * (foreign or too_old) - self._implausibility()
         if earlier_age(self.turn, self.amount.place):
             return self._began_fit()
         unit = self._unit_fit() if self.amount.quantity.unit else self._bare_fit()
-        body = self._age_fit() if self.turn.vocabulary.is_age(self.symbol) else self._height_fit()
         context = self._role_fit() + self._only_taker() + self._argument_fit() + 0.7 * self._describes_element
         context += self._singled_out()
-        return self.naming[0] + unit + body + context + self._expected() - self._implausibility()
+        return self.naming[0] + unit + self._body.fit() + context + self._expected() - self._implausibility()
 
     @property
     def _unit(self) -> str | None:
@@ -100,6 +99,10 @@ class Pairing:
     @cached_property
     def _subject(self) -> str | None:
         return subject_of(self.turn, self.amount)
+
+    @cached_property
+    def _body(self) -> BodyCues:
+        return BodyCues(self.turn, self.amount, self.symbol, self._subject)
 
     def _says(self, words: str) -> bool:
         return self.turn.vocabulary.says(self.symbol, english.words(words))
@@ -189,53 +192,6 @@ class Pairing:
         # People give hours for minutes and months for years, but hardly years for days.
         ratio = convert(1, said, unit) or 1
         return 0.7 if 1 / 61 < ratio < 61 and {said, unit} != {"week", "year"} else 0.2
-
-    def _age_fit(self) -> float:
-        """Most ages are given with no word for them: "I'm 45", "anyone over 60"."""
-        turn, quantity, subject = self.turn, self.amount.quantity, self._subject
-        if not turn.vocabulary.of_person(self.symbol):
-            return -0.6 * (subject in _SOMEBODY)
-        lasting = quantity.unit not in (None, "year") and self._after.content and subject == "i"
-        if subject == "thing" or self._after.word == "ago" or lasting:
-            return -2.0
-        if quantity.unit:
-            own = subject in _SOMEBODY or turn.text[quantity.end - 1] == "o"
-            return 0.7 if own else 0.0 if self._after.word == "old" else -0.7
-        counts = self._after.content and not self._after.person and self.amount.last + 1 not in turn.named
-        plain = isinstance(quantity.value, int) and quantity.value <= OLDEST and not (quantity.weak or quantity.period)
-        if (
-            subject is None
-            or counts
-            or not plain
-            or (not subject and turn.revises(self.amount.place) and turn.conversation.question)
-        ):
-            return 0.0
-        return 1.3 if subject in _SOMEBODY else 0.85
-
-    def _height_fit(self) -> float:
-        """So are most heights. Any other bare number that a person is said to be is unlikely."""
-        quantity = self.amount.quantity
-        if not self._is_height or isinstance(quantity.value, str):
-            return -0.5 * bool(self._subject == "person" and self.symbol.unit and not quantity.unit)
-        own = self._subject in (*_SOMEBODY, "")
-        unit = quantity.unit or self._unsaid_unit(quantity.value)
-        metres = (convert(quantity.value, unit, "meter") or 0) if unit else 0
-        if HUMAN_HEIGHT[0] <= metres <= HUMAN_HEIGHT[1]:
-            return 1.0 if own else 0.5 * bool(quantity.unit)
-        return 0.5 * bool(own and quantity.unit)
-
-    @cached_property
-    def _is_height(self) -> bool:
-        vocabulary = self.turn.vocabulary
-        named = vocabulary.says(self.symbol, thesaurus.HEIGHT - {"short"})
-        return named and kind(self._unit) == "length" and vocabulary.of_person(self.symbol)
-
-    def _unsaid_unit(self, value: float | str) -> str | None:
-        """People give a height in metres or centimetres without saying which."""
-        low, high = HUMAN_HEIGHT
-        if isinstance(value, str) or not self._is_height:
-            return None
-        return "meter" if low <= value <= high else "centimeter" if low <= value / 100 <= high else None
 
     def _role_fit(self) -> float:
         """A number is usually an input, except for what one would get or pay."""

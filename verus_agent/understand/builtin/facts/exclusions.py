@@ -1,15 +1,18 @@
-"""What a word rules out without a negation: "alone" and "the only" the other people, and "free" any charge."""
+"""Small words that decide a question: "alone" and "the only" rule out the other people, and "free" any charge."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from verus_agent.logic.terms import spell_value
 from verus_agent.understand.builtin.facts.arguments import Binding
 from verus_agent.understand.builtin.facts.claims import Claim
-from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking import english, thesaurus
 from verus_agent.understand.builtin.linking.english import Mark
+from verus_agent.understand.builtin.linking.tokens import stems
 from verus_agent.understand.builtin.linking.turn import Turn
 from verus_agent.understand.units import kind
+
+_OF_PERMISSION = stems(thesaurus.ALLOWED | thesaurus.ELIGIBLE | english.ASKING | {"optional"})
 
 
 def excludes_others(turn: Turn, index: int) -> bool:
@@ -39,7 +42,7 @@ def says_free(turn: Turn, index: int) -> bool:
     """Whether a word is "free" in the sense of costing nothing."""
     token = turn.tokens[index]
     compound = turn.text[token.start - 1 : token.start] == "-" or turn.at(index + 1).word in ("to", "from", "on")
-    return token.word in english.GRATIS and not compound and index not in turn.named
+    return token.word in english.GRATIS and not compound
 
 
 def free_of_charge(turn: Turn, span: range, taken: set[int]) -> Iterator[Claim]:
@@ -48,7 +51,7 @@ def free_of_charge(turn: Turn, span: range, taken: set[int]) -> Iterator[Claim]:
     sums = [s for s in vocabulary.symbols if kind(vocabulary.units.get(s.name)) == "money" and not s.arguments]
     sums = [symbol for symbol in sums if symbol.role == "derived"]
     for index in span:
-        if index in taken or not says_free(turn, index) or turn.clause_of(index).mood == "state":
+        if index in taken | turn.named or not says_free(turn, index) or turn.clause_of(index).mood == "state":
             continue
         beside = [at for at in (index + 1, index - 1) if turn.at(at).content and at in span]
         beside += [index - 2] if turn.at(index - 1).word in english.BE and turn.at(index - 2).content else []
@@ -60,3 +63,20 @@ def free_of_charge(turn: Turn, span: range, taken: set[int]) -> Iterator[Claim]:
         if len(found) == 1:
             names = (link.tokens for link in turn.links if link.concept.symbol is found[0] and link.first in beside[:1])
             yield Claim(found[0], Binding(), 0, index, frozenset({index, *beside[:1]}).union(*names))
+
+
+def is_decisive(turn: Turn, index: int, left: Collection[int]) -> bool:
+    """Whether a question is a different one without a word that is `left` over."""
+    return excludes_others(turn, index) or says_free(turn, index) or _is_what_is_asked(turn, index, left)
+
+
+def _is_what_is_asked(turn: Turn, index: int, left: Collection[int]) -> bool:
+    """Whether a word is the "late" of "is the X late?", where X alone was read as the question."""
+    token = turn.tokens[index]
+    subject = next((each for each in turn.mentions if each.last == index - 1 and each.last not in left), None)
+    if subject is None or not subject.concept.predicate or turn.at(index + 1).mark is not Mark.STOP:
+        return False
+    verb = turn.at(subject.first - 1 - (turn.at(subject.first - 1).word in ("the", *english.OWNING)))
+    telling = token.content or token.word in english.DEGREES or token.word == "included"
+    own = turn.vocabulary.stems[subject.concept.name]
+    return verb.word in english.BE and telling and token.stem not in own | _OF_PERMISSION

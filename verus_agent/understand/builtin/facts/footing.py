@@ -22,7 +22,8 @@ _NOT_QUITE = re.compile(r"\b(?:borderline|suspected|possible|possibly|potential|
 _WISHED = re.compile(
     r"\b(?:(?:try|tries|trying|hop(?:e|es|ing)|plan(?:s|ning)?|aim(?:s|ing)?|intends?|wants?|wish|like|about) to"
     r" (?:be|become|get|reach|weigh|earn|lose|gain)|trying for"
-    r"|(?:thinking (?:of|about)|considering) (?:becoming|getting)|wish i|goal|target|become|becoming)\b"
+    r"|(?:thinking (?:of|about)|considering) (?:becoming|getting|joining)|aiming for"
+    r"|need to (?:get|set up)|wish i|goal|target|become|becoming)\b"
 )
 _COMING = re.compile(
     r"\b(?:(?:i|he|she) (?:will|(?:am|is) going to) (?:soon )?(?:be|weigh|earn)|turns?|turning)(?: an?)?$"
@@ -32,6 +33,9 @@ _WAS = re.compile(r"\b(?:i|he|she|my \w+) was(?: not| an?| only| about| still)*$
 _EARLIER = re.compile(r"\b(?:formerly|previously|back then|in the past|as a (?:child|kid|teenager))\b")
 _DATED = re.compile(rf"(?=.*\b(?:was|were|had|weighed|earned)\b).*\b(?:ago|until|last {_PERIOD})\b")
 _FRONTED = re.compile(rf"(?:last|next) {_PERIOD}|.* ago|back then|in the past|as a (?:child|kid|teenager)")
+_PENDING = re.compile(
+    rf"\b(?:(?:due|yet|waiting) to (?:be|get)|will (?:be|get) \w+ed (?:next {_PERIOD}|soon|tomorrow))"
+)
 _HOPED = re.compile(r"\b(?:hop(?:e|es|ing)|trying|wish)\b")
 _OF_ANOTHER_TIME = english.words(
     "was were had been ever previous previously past last ago when will plans planned wants intends target goal"
@@ -58,7 +62,9 @@ def with_footing(turn: Turn, claim: Claim) -> Claim:
         # It may be meant to take back what is known.
         known = turn.known_value(claim.symbol) is not None
         doubt = Doubt(f'"{said}" may not say how things are now.', veto, weight="always" if known else "extra")
-        clear = not known and isinstance(claim.value, bool) and _not_real(turn, claim)
+        asks = any(clause.mood == "ask" for clause in turn.clauses)
+        acquired = "get a" in _words(turn, segment)
+        clear = asks and not (known or acquired) and isinstance(claim.value, bool) and _not_real(turn, claim)
     else:
         return claim
     return replace(claim, aside=said, doubts=() if clear else (doubt,))
@@ -87,6 +93,8 @@ def _someone_elses(turn: Turn, claim: Claim) -> bool:
     # A household shares its things and its bookings.
     owns = turn.has(range(turn.segment(claim.place)[0], claim.place), {"'s"})
     shared = person.noun in _HOUSEHOLD and not owns and (not vocabulary.of_person(claim.symbol) or own & _HOUSEHOLD)
+    if person.noun and vocabulary.says(claim.symbol, english.words("family household")):
+        return False
     return person != persons.holder and not (shared and any(map(vocabulary.of_person, vocabulary.symbols)))
 
 
@@ -118,11 +126,14 @@ def _plainly_not_mine(turn: Turn, claim: Claim) -> bool:
 def _not_real(turn: Turn, claim: Claim) -> bool:
     """Whether it is only feared, hoped for or nearly so."""
     words = _outside(turn, claim)
-    lead = _words(turn, [index for index in words if index < claim.place])
+    lead = _words(turn, [index for index in turn.segment(claim.place) if index < claim.place])
     if _NOT_QUITE.search(_words(turn, [index for index in words if index < min(claim.tokens)])):
         return True
-    if isinstance(claim.value, bool) and (_DOUBTED.search(lead) or _IN_THE_FAMILY.search(_words(turn, words))):
+    feared = _DOUBTED.search(lead)
+    if isinstance(claim.value, bool) and feared and feared[0] not in claim.symbol.meaning:
         return True
+    if isinstance(claim.value, bool) and _IN_THE_FAMILY.search(_words(turn, words)):
+        return not turn.vocabulary.says(claim.symbol, english.words("family household"))
     # To want one of a few things is to choose it.
     chosen = turn.vocabulary.enumerated(claim.symbol) and not _HOPED.search(lead)
     return _is_trait(turn, claim) and not chosen and _WISHED.search(lead) is not None
@@ -130,6 +141,8 @@ def _not_real(turn: Turn, claim: Claim) -> bool:
 
 def _not_now(turn: Turn, claim: Claim) -> bool:
     words = _outside(turn, claim)
+    if claim.value is True and _PENDING.search(_words(turn, turn.segment(claim.place))):
+        return _OF_ANOTHER_TIME.isdisjoint(claim.symbol.meaning.split())
     if not _is_trait(turn, claim) or turn.has([*words, *range(claim.place, max(claim.tokens))], _PRESENT):
         return False
     lead, whole = _words(turn, [index for index in words if index < claim.place]), _words(turn, words)

@@ -6,7 +6,7 @@ from datetime import date
 
 from verus_agent.logic import Symbol, Value
 from verus_agent.logic.terms import spell_term
-from verus_agent.understand.builtin.facts.amounts import Amount, earlier_age, find_amounts, is_year
+from verus_agent.understand.builtin.facts.amounts import Amount, earlier_age, find_amounts, is_year, subject_of
 from verus_agent.understand.builtin.facts.changes import find_change
 from verus_agent.understand.builtin.facts.cues import Pairing
 from verus_agent.understand.builtin.linking import thesaurus
@@ -144,6 +144,8 @@ def _checked(turn: Turn, placement: Placement, rivals: list[Placement | None]) -
         doubt = Doubt(f'Is "{said}" {label}, or {vocabulary.label(rival.symbol)}?', (amount.place, symbol.name))
     elif symbol.role != "input" and _unnamed(turn, placement):
         doubt = Doubt(f'I am not sure that "{said}" is {label}.', (amount.place, symbol.name))
+    elif _overwrites(turn, placement):
+        doubt = Doubt(f'Is "{said}" a new value for {label}?', (amount.place, symbol.name))
     elif amount.relative and not placement.worked_out:
         doubt = Doubt(_NOT_WHOLE.format(said), unreadable=True)
     elif amount.quantity.other:
@@ -151,6 +153,15 @@ def _checked(turn: Turn, placement: Placement, rivals: list[Placement | None]) -
     elif vocabulary.base(symbol.result) == "Int" and any(isinstance(value, float) for value in placement.values):
         doubt = Doubt(f'The rules count {label} in whole numbers, and "{said}" is not one.', unreadable=True)
     return replace(placement, doubts=(doubt,)) if doubt else placement
+
+
+def _overwrites(turn: Turn, placement: Placement) -> bool:
+    """Whether a number with no word, unit or subject to go by would replace a stated fact."""
+    amount, symbol = placement.amount, placement.symbol
+    old = turn.conversation.stated.facts.get(spell_term(symbol.name))
+    cued = placement.link or amount.quantity.unit or amount.relative or subject_of(turn, amount)
+    expected = turn.awaited is symbol or turn.revises(amount.place)
+    return old not in (None, placement.values[0]) and not (cued or expected)
 
 
 def _unnamed(turn: Turn, placement: Placement) -> bool:

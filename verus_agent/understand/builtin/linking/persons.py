@@ -113,7 +113,9 @@ def _read(tokens: Sequence[Token], clauses: Sequence[Clause], last: Person | Non
 
 
 def _describes(tokens: Sequence[Token], index: int) -> bool:
-    return tokens[index].number or (tokens[index].word == "am" and not _at(tokens, index + 1).word.endswith("ing"))
+    return tokens[index].number or (
+        tokens[index].word in ("am", "mine") and not _at(tokens, index + 1).word.endswith("ing")
+    )
 
 
 def _subjects(tokens: Sequence[Token], stating: Collection[int], last: Person | None) -> Iterator[Person | None]:
@@ -128,7 +130,8 @@ def _subjects(tokens: Sequence[Token], stating: Collection[int], last: Person | 
             if described or (token.word != "a" and (before.mark in _OPENS or before.word in ("for", "that"))):
                 current = last
         elif token.word in english.SELF and not (token.word == "me" and after.mark is Mark.AUX):
-            current = ME
+            # After "mine", "he" may as well be what the speaker owns.
+            current, last = ME, None if token.word == "mine" else last
         elif token.word in _SINGULAR:
             current = last or current
         elif token.mark is Mark.STOP or (before.mark in english.BREAKS and token.word in ("the", "it", "there")):
@@ -142,7 +145,8 @@ def _someone(tokens: Sequence[Token], start: int, stating: bool) -> tuple[Person
     opener, before = tokens[start].word, _at(tokens, start - 1)
     if opener in ("someone", "somebody"):
         return (STRANGER, start) if stating else None
-    other = opener == "another" or (opener == "the" and _at(tokens, start + 1).word == "other")
+    acts = before.mark in english.BREAKS or before.word == "by"
+    other = (opener == "another" and acts) or (opener == "the" and _at(tokens, start + 1).word == "other")
     oneself = opener == "a" and (before.word in english.BE or before.word in ("as", "not") or not stating)
     if oneself or not (other or opener in english.OWNING or opener in ("a", "the")):
         return None
