@@ -165,6 +165,12 @@ def test_one_persons_facts_do_not_answer_for_another(ask):
     assert ask("I have asthma.", "My dad is 50, does he need a certificate?").status == "clarify"
 
 
+def test_a_reply_about_someone_else_leaves_the_speakers_facts_alone(ask):
+    assert ask("I'm 30.", "Does my dad need a certificate?").status == "clarify"
+    ask("He's 75.")
+    assert ask("What is my fee?").facts == {"age()": 30}
+
+
 def test_words_that_were_set_aside_can_be_taken_as_said(ask):
     offered = ask("I'll be 70 in March. Do I need a certificate?").replies
     assert ask(offered[-1]).verdict == "yes"

@@ -16,9 +16,10 @@ SURE_OF_TASK = 0.65
 
 _ALIKE = {"entail": "propagate", "again": "propagate"}
 _SHIFTING = english.words(
-    "was were had will instead instead_of swap replace substitute switch exchange remove drop off now maybe perhaps"
+    """was were had will turn turning now only another instead instead_of swap replace substitute switch exchange
+    remove drop off"""
 )
-"""In a statement, these put a fact at another time or in the place of another."""
+"""In a statement, these put a fact at another time, or in the place of others."""
 _FRAGILE = ("expand", "optimize")
 """A condition that is missed or misplaced changes these answers, and nothing in the reply gives that away."""
 
@@ -63,6 +64,6 @@ def _takes_judgement(turn: Turn, index: int) -> bool:
     if token.number:
         daily = token.quantity is not None and (token.quantity.unit or "").endswith("/day")
         return daily or earlier_age(turn, index) or find_change(turn, index) is not None
-    shifts = token.word in _SHIFTING and turn.clause_of(index).mood == "state"
+    shifts = token.mark is Mark.UNSURE or (token.word in _SHIFTING and turn.clause_of(index).mood == "state")
     edits = token.mark is Mark.NOT and token.word not in english.MARKS
     return shifts or edits or excludes_others(turn, index) or says_free(turn, index) or bool(find_factor(turn, index))

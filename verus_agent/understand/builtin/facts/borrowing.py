@@ -9,6 +9,17 @@ from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 def borrowed_facts(turn: Turn, asked: set[str]) -> list[Doubt]:
     """A question, if the answer for a visitor would rest on facts that were given for the holder of the case."""
     visitor, holder, vocabulary = turn.persons.visitor, turn.persons.holder, turn.vocabulary
+    before = turn.persons.asked_before
+    if (
+        not asked
+        and turn.conversation.supposed
+        and before not in (None, holder)
+        and turn.persons.asked not in (None, before)
+    ):
+        # A follow-up keeps what was supposed of the last person.
+        return [
+            Doubt("That is about another person than the last question. Could you ask it in full?", unreadable=True)
+        ]
     if visitor is None or holder is None:
         return []
     claims = [
@@ -33,6 +44,6 @@ def borrowed_facts(turn: Turn, asked: set[str]) -> list[Doubt]:
     return [
         Doubt(
             f"What I know of {' and '.join(borrowed)} was said of {holder.words}, and this question is about "
-            f'{visitor.words}. Give me those too, or say "start over" for a new case.'
+            f'{visitor.words}. Ask again with those too, or say "start over" for a new case.'
         )
     ]

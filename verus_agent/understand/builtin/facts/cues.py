@@ -255,7 +255,9 @@ class Pairing:
         if turn.awaited is self.symbol:
             if not bare or any(token.number for token in turn.tokens[: amount.first]):
                 return 0.5
-            return 0.7 if self._subject == "i" and not amount.quantity.unit else 1.9 + amount.quantity.weak
+            return (
+                0.7 if self._subject in ("i", "he", "she") and not amount.quantity.unit else 1.9 + amount.quantity.weak
+            )
         old, new = turn.known_value(self.symbol), (self.values or ("",))[0]
         if not bare or old is None or isinstance(old, str) or isinstance(new, str) or not turn.revises(amount.place):
             return 0.0

@@ -17,6 +17,8 @@ _RELATIONS = [stems(group) for group in thesaurus.RELATIONS]
 _SINGULAR = english.words("he she him his her hers")
 _STRANGERS = english.words("guy bloke lady stranger")
 _PAYING = english.words("pay owe charged spend")
+_BEFORE_A_VERB = english.words("can could will would should must may do does did")
+_VERBS = english.LIGHT_VERBS.union(english.IRREGULAR)
 _OPENS = (*english.BREAKS, Mark.FILLER, Mark.AUX, Mark.WH)
 
 
@@ -46,6 +48,7 @@ class Persons:
     """Whom the stated facts are about."""
     introduced: bool
     """In this turn, the speaker says something of themselves."""
+    asked_before: Person | None = None
 
     @property
     def visitor(self) -> Person | None:
@@ -77,7 +80,7 @@ def find_persons(
             holder = holder or earlier.holder
         last = next((each for each in reversed(earlier.about) if each not in (None, ME)), last)
     persons = _going_on(_read(tokens, clauses, last, vocabulary), clauses, asked)
-    return replace(persons, holder=holder or persons.holder)
+    return replace(persons, holder=holder or persons.holder, asked_before=asked)
 
 
 def _going_on(persons: Persons, clauses: Sequence[Clause], asked: Person | None) -> Persons:
@@ -152,7 +155,7 @@ def _someone(tokens: Sequence[Token], start: int, stating: bool) -> tuple[Person
         return None
     for index in range(start + 1 + (other and opener == "the"), min(start + 1 + LONGEST_NAME, len(tokens))):
         token, after = tokens[index], _at(tokens, index + 1)
-        verb = after.word.endswith(("s", "ed")) or after.word in english.IRREGULAR
+        verb = before.word in _BEFORE_A_VERB or after.word.endswith(("s", "ed")) or after.word in _VERBS
         if not after.lexical or verb or after.capital:
             if token.word in _STRANGERS or (token.person and (other or (opener == "a" and before.word == "by"))):
                 return (STRANGER, index) if stating else None
