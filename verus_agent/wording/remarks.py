@@ -70,7 +70,7 @@ def unreadable(turn: str, limit: int) -> str:
 def unused(plan: Plan) -> list[str]:
     if not plan.unused or plan.intent in ("unclear", "off_topic"):
         return []
-    return [f"I found nothing in the rules for {listed([quote(part) for part in plan.unused])}, so it played no part."]
+    return [f"I took no fact of this case from {listed([quote(part) for part in plan.unused])}, so it played no part."]
 
 
 def _offer(words: Words) -> str:

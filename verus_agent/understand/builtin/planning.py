@@ -12,6 +12,7 @@ from verus_agent.understand.builtin.facts.claims import Claim
 from verus_agent.understand.builtin.facts.formulas import Gathered, tokens_of
 from verus_agent.understand.builtin.linking import english
 from verus_agent.understand.builtin.linking.clauses import Clause
+from verus_agent.understand.builtin.linking.persons import ME
 from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 from verus_agent.understand.builtin.questions.extremes import extreme
 from verus_agent.understand.builtin.questions.question import Draft, Stretch
@@ -117,6 +118,11 @@ class Planner:
         turn = self.turn
         stated = dialogue.short_reply(turn)
         reply = tokens_of(stated)
+        if stated and turn.persons.visitor not in (None, ME):
+            # A reply about someone else holds only for the question about them.
+            self._note(stated)
+            self._suppositions.append((turn.clauses[0], stated))
+            stated = []
         for clause in turn.clauses:
             if clause.mood == "retract":
                 self._retract(clause)
