@@ -201,3 +201,31 @@ def test_another_currency_is_named_as_the_cause(ask):
 )
 def test_such_turns_go_to_a_language_model_if_there_is_one(club, turn):
     assert not builtin.read(turn, club, Conversation(id="1", owner="local", kb=club.ref)).confident
+
+
+def test_examples_for_everybody_else_keep_the_fact_just_given(ask):
+    answer = ask("Put Kai in the Pool and give me two ways to place everybody else.")
+    assert [scenario["hall(Kai)"] for scenario in answer.scenarios] == ["Pool", "Pool"]
+
+
+def test_resetting_something_else_forgets_nothing(ask):
+    assert ask("I'm 40.", "How do I reset my locker code?").facts == {"age()": 40}
+    assert ask("Reset the conversation.").facts == {}
+
+
+def test_a_bare_correction_is_of_the_number_just_given(ask):
+    assert ask("I'm 8.", "I bring 2 guests.", "sorry, 4").facts == {"age()": 8, "guests()": 4}
+
+
+def test_the_last_day_is_a_date_and_not_a_count_of_days(verus, engine):
+    kb = engine.load(
+        """vocabulary V {
+            [the date on which the book was borrowed] borrowed : () -> Date  // input
+            [the date on which the book is brought back] back : () -> Date  // input
+            [the time from borrowing to bringing back (days)] kept : () -> Int  // derived
+            [the last date for bringing the book back] deadline : () -> Date  // derived
+        }
+        theory T:V { kept() = back() - borrowed(). deadline() = borrowed() + 21. }"""
+    )
+    answer = verus.chat(kb).ask("I borrowed it on 1 May 2030. What's the last day to bring it back?")
+    assert answer.value == "2030-05-22"

@@ -35,7 +35,7 @@ def amount(number: float, unit: str | None = None, *, cents: bool = False) -> st
         # It may be a year.
         digits = digits.replace(",", "")
     if digits == "1" and len(measure) > 3:
-        measure = re.sub(r"(?<=ch)es$|(?<!s)(?<!u)s$", "", measure)
+        measure = "person" if measure == "people" else re.sub(r"(?<=ch)es$|(?<!s)(?<!u)s$", "", measure)
     return f"{head}{digits} {measure}".rstrip() + rate
 
 

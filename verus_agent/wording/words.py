@@ -195,6 +195,8 @@ class Words:
             return f"Is it true that {self.label(term)}?"
         subject = self.subject(term)
         unit = f", in {symbol.unit}" if symbol and symbol.unit and symbol.unit not in subject.split() else ""
+        if _TAKES_NO_ARTICLE.match(subject):
+            return f"Can you tell me {subject}{unit}?"
         return f"What {be(subject)} {subject}{unit}?"
 
     def place(self, passage: Passage | None) -> str | None:

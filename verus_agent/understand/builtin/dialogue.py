@@ -15,7 +15,8 @@ from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 
 _REMINDER = "Earlier, I could not use"
 _RESET = re.compile(
-    r"\b(?:start (?:all )?(?:over|again|afresh|fresh|from scratch)|reset|restart|begin again|clean slate|new case"
+    r"\b(?:start (?:all )?(?:over|again|afresh|fresh|from scratch)|begin again|clean slate|new case"
+    r"|(?:reset|restart)(?! (?:my|our|your|the|an?) (?!case|chat|conversation|facts|details|answers))"
     r"|(?:forget|clear|erase|delete|wipe) (?:about )?(?:everything|it all|all\b|what i (?:said|told you)))"
 )
 SOCIAL = re.compile(

@@ -23,6 +23,7 @@ from verus_agent.understand.builtin.questions.tasks import REMEDY, WHY, read_que
 from verus_agent.understand.builtin.questions.topic import PLAINLY_NAMED, is_foreign, sounds_off_topic, strange_words
 
 _GOES_ON = re.compile(r"^and\b|\b(?:then|in that case|that way|still)\b")
+_NOT_FOUND = "I have noted the facts, but found nothing in the rules for the question. Could you ask it in other words?"
 _REFERS = english.words("that those then it its there this")
 
 
@@ -76,7 +77,9 @@ class Planner:
         self.lost = tuple(dict.fromkeys([*coverage.lost, *doubted]))
         if self._foreign and not plan.steps:
             self.doubts.clear()
-            return self.certain.model_copy(update={"intent": "off_topic"})
+            # Beside facts of the case, a question is more likely in unknown words than about something else.
+            message = _NOT_FOUND if self.certain.stated else ""
+            return self.certain.model_copy(update={"intent": "off_topic", "message": message})
         if self._foreign:
             self.doubts.append(Doubt("Part of that is about something that these rules do not cover."))
         intent = self._final_intent(plan)
@@ -181,7 +184,8 @@ class Planner:
         self._compare |= found.compare
         self._follow_up |= turn.clause_of(question.span.start).elliptical
         general = (found.general or question.general) and not found.personal
-        general &= not (self._stated.situation and not turn.has(question.span, english.EVERY))
+        universal = turn.has(question.span, english.EVERY) and found.steps[0].query.task != "expand"
+        general &= universal or not self._stated.situation
         own = Gathered(turn).add(self._own_premises(question, found, general))
         self.doubts += own.doubts
         last = self._steps[-1] if self._steps else None

@@ -262,7 +262,9 @@ class Pairing:
         if not bare or old is None or isinstance(old, str) or isinstance(new, str) or not turn.revises(amount.place):
             return 0.0
         replaced = any(token.quantity and token.quantity.value == old for token in turn.tokens)
-        return 0.75 + replaced + 0.7 * min(abs(old), abs(new)) / max(abs(old), abs(new), 1e-9)
+        last_turn = (token.quantity for text in turn.conversation.turns[-1:] for token in tokenize(text))
+        just_said = turn.corrects(amount.place) and any(each and each.value == old for each in last_turn)
+        return 0.75 + replaced + 1.3 * just_said + 0.7 * min(abs(old), abs(new)) / max(abs(old), abs(new), 1e-9)
 
     def _implausibility(self) -> float:
         turn, amount = self.turn, self.amount

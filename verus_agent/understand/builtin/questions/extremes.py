@@ -98,14 +98,16 @@ def _short_of(question: Stretch, claim: Claim, direction: str) -> list[Claim]:
 def _own_price(question: Stretch, place: int) -> Goal | None:
     """The price that the person gives for an X, in "the most expensive X that I can…"."""
     turn = question.turn
-    if turn.at(place + 1).word != "expensive" or not question.says(r"\b(?:can|could|would|will)\b"):
+    noun = place + 1 if turn.at(place).word in ("priciest", "dearest", "costliest") else place + 2
+    dear = noun == place + 1 or turn.at(place + 1).word in ("expensive", "valuable")
+    if not dear or not question.says(r"\b(?:can|could|would|will)\b"):
         return None
     prices = [
         s for s in turn.vocabulary.symbols if s.role == "input" and kind(turn.vocabulary.units.get(s.name)) == "money"
     ]
-    own = [symbol for symbol in prices if turn.at(place + 2).stem in turn.vocabulary.stems[symbol.name]]
+    own = [symbol for symbol in prices if turn.at(noun).stem in turn.vocabulary.stems[symbol.name]]
     return (
-        Goal(own[0], (Binding(),), frozenset(range(place, place + 3)), 1.0)
+        Goal(own[0], (Binding(),), frozenset(range(place, noun + 1)), 1.0)
         if len(own) == 1 and not own[0].arguments
         else None
     )

@@ -1,5 +1,6 @@
 """Finds the term that a question asks about."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ GOAL = -1
 
 _MEASURES = {measure: stems(words) for measure, words in thesaurus.MEASURES.items()}
 _CHOOSING = english.words("which options choices kind kinds type types sort where when who")
+_IN_ALL = re.compile(r"\b(?:in (?:total|all)|altogether|all (?:in|told))\b")
 _SOONER = stems(english.words("early late soon"))
 _LASTING = english.words("take takes last lasts wait until")
 _COST, _GAIN = stems(thesaurus.COST), stems(thesaurus.GAIN)
@@ -153,6 +155,10 @@ class GoalFinder:
         free = [index for index in self.span if index not in self.taken and not turn.tokens[index].number]
         for index in free:
             token, before = turn.tokens[index], turn.at(index - 1)
+            if token.word == "day" and before.word in ("last", "first") and kind(unit) in (DATE, "time"):
+                # A deadline is a date that the rules work out.
+                deadline = kind(unit) == DATE and symbol.role != "input"
+                return (0.6, {index - 1, index}) if deadline else (-0.6, set())
             counted = before.word in ("how many", "in", "of", "what") or before.superlative
             if counted and len(token.word) > 1 and token.word != "day" and (said := match_unit(turn.text, token.start)):
                 if unit and kind(said[0]) == kind(unit):
@@ -223,7 +229,8 @@ class GoalFinder:
     def _prior(self, goal: Goal) -> float:
         turn, symbol = self.turn, goal.symbol
         score = 0.4 * turn.likeness(self._words, symbol) + 0.08 * (turn.last_goal is symbol)
-        score += (0.15 if any(self._namings(symbol)) else 0.3) * (symbol.name in turn.vocabulary.totals)
+        if symbol.name in turn.vocabulary.totals:
+            score += (0.15 if any(self._namings(symbol)) else 0.3) + 0.5 * bool(_IN_ALL.search(turn.grammar(self.span)))
         kinds = {
             link.concept.name
             for link in turn.links

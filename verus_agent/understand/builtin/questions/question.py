@@ -115,6 +115,7 @@ class Stretch:
         if turn.has(words, english.SELF - {"me", "us"}):
             return False
         every = (i for i in words if turn.tokens[i].word in english.EVERY and i not in turn.named)
+        every = (i for i in every if turn.at(i + 1).word != "else")
         every = (i for i in every if turn.tokens[i].word != "all" or turn.at(i + 1).content or turn.at(i + 1).person)
         someone = any(
             turn.at(index).word in ("a", "an") and (turn.at(index + 1).person or turn.at(index + 2).person)

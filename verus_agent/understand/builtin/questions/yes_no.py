@@ -19,7 +19,7 @@ MAY_MEAN, MEANS = 0.4, 0.55
 
 POSSIBLE = (
     r"\b(?:possibl[ey]|feasible|doable|achievable|any (?:situation|case|scenario|circumstances)|ever"
-    r"|(?:a|any) (?:way|chance)|there an?y? (?:\w+ ){1,2}(?:where|in which|such that))\b"
+    r"|(?:a|any|some) (?:way|chance)|there an?y? (?:\w+ ){1,2}(?:where|in which|such that))\b"
 )
 _MODAL = r"(?:(?<!who )(?<!that )\b(?:can|could|may|might)\b(?! you (?:tell|check))|\bable to\b)"
 _APPROVING = "|".join(sorted(thesaurus.ALLOWED | thesaurus.ELIGIBLE))
