@@ -134,7 +134,7 @@ def test_a_clash_is_explained_once_and_spoils_only_the_questions_that_turn_on_it
     assert chat.follow(tell(rough=True)).status == "answered"
     answer = chat.follow(ask(ALONE))
     assert (answer.verdict, answer.facts) == ("no", {"deck()": "Upper", "rough()": True})
-    assert answer.warnings[-1].endswith("until you correct it: the age of the passenger is 200.")
+    assert "so I left it out: the age of the passenger is 200. No, " in answer.text
     assert chat.follow(Plan(intent="why")).verdict == "no"
     assert chat.follow(ask(FARE)).status == "conflict"
     assert chat.follow(ask(step("satisfy"))).status == "conflict"

@@ -229,3 +229,15 @@ def test_the_last_day_is_a_date_and_not_a_count_of_days(verus, engine):
     )
     answer = verus.chat(kb).ask("I borrowed it on 1 May 2030. What's the last day to bring it back?")
     assert answer.value == "2030-05-22"
+
+
+@pytest.mark.parametrize(
+    ("turn", "facts"),
+    [
+        ("I was racing but I had not been drinking or taking drugs.", {"racing()": True, "under_influence()": False}),
+        ("Not racing, not carrying passengers or goods for payment.", {"racing()": False, "commercial_use()": False}),
+        ("I was drunk. Why isn't the damage covered?", {"under_influence()": True}),
+    ],
+)
+def test_an_or_or_a_not_reaches_only_its_own_statement(verus, turn, facts):
+    assert verus.chat("car_insurance").ask(turn).facts == facts

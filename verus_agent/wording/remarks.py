@@ -40,10 +40,11 @@ def noted(words: Words, plan: Plan) -> Answer:
 
 
 def leaving_out(words: Words, answer: Answer, clashing: Situation) -> Answer:
+    """The answer may not be about this person at all, so that is said before it."""
     if not clashing:
         return answer
-    warning = f"I left out what does not fit the rules, until you correct it: {' · '.join(phrases(words, clashing))}."
-    return answer.model_copy(update={"warnings": (*answer.warnings, warning)})
+    caution = f"The rules do not allow for this, so I left it out: {' · '.join(phrases(words, clashing))}."
+    return answer.model_copy(update={"text": f"{caution} {answer.text}"})
 
 
 def nothing_read(words: Words, plan: Plan) -> Answer:

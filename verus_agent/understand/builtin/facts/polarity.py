@@ -56,7 +56,11 @@ def _negates(turn: Turn, index: int, claims: list[Claim]) -> bool:
 def _alternatives(turn: Turn, claims: list[Claim]) -> list[Claim]:
     marked = claims[:1]
     for claim in claims[1:]:
-        ors = [i for i in range(marked[-1].place + 1, claim.place) if turn.tokens[i].mark is Mark.OR]
+        # An "or" among the words for one statement, or in another part of the sentence, joins other things.
+        stated = isinstance(claim.value, bool) and not claim.binding.tokens
+        gap = range(marked[-1].place + 1, min(claim.tokens) if stated else claim.place)
+        apart = any(turn.tokens[index].mark in (Mark.AND, Mark.JOIN) and index not in turn.named for index in gap)
+        ors = [] if apart else [index for index in gap if turn.tokens[index].mark is Mark.OR]
         ors = [index for index in ors if index not in turn.named and turn.at(index + 1).word not in english.ANY]
         marked.append(replace(claim, either=True, tokens=claim.tokens.union(ors)) if ors else claim)
     return marked
@@ -149,7 +153,8 @@ class _Negation:
             return None
         if turn.vocabulary.bounds[symbol.name][0] > 0 or link.concept.negative or turn.vocabulary.is_age(symbol):
             return None
-        if turn.at(link.first - 1).word in english.OWNING or turn.has(segment, english.words("much many very too")):
+        definite = turn.at(link.first - 1).word in english.OWNING | {"the"}
+        if definite or turn.has(segment, english.words("much many very too")):
             return None
         binding = bind(turn, symbol, link.first)[0]
         return Claim(symbol, binding, 0, link.first, link.tokens | binding.tokens | {self.index})

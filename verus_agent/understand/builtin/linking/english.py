@@ -69,7 +69,8 @@ _MARKED = {
         approx instead anyway always usually normally definitely certainly necessarily possibly much many at_all in_all
         in_total altogether or_not whether_or_not as_well by_the_way btw fyi of_course let_us anymore
         right_now at_the_moment no_problem not_only whose a_lot a_bit kind_regards good_morning good_evening
-        good_afternoon end_up at_once at_the_same_time in_that_case at_which yet take_place takes_place ago""",
+        good_afternoon end_up at_once at_the_same_time in_that_case at_which yet take_place takes_place ago
+        hang_on hold_on""",
     Mark.HARD: "unless twice_as half_as percent_of otherwise almost nearly average impossible",
     Mark.AT_MOST: "at_most no_more_than not_more_than up_to no_higher_than a_maximum_of <= ≤ no_later_than",
     Mark.AT_LEAST: "at_least no_less_than not_less_than no_fewer_than a_minimum_of >= ≥ no_earlier_than",

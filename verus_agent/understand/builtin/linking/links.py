@@ -134,6 +134,9 @@ class _Scorer:
         size = size * (1 if phrase.trust >= NAME else 0.75) + 0.6 * len(attached)
         worth = size * (0.4 + 0.6 * fit) + JOINED_BONUS * (len(pairs) - 1) * fit + 0.05 * concept.element
         own = {word.token.word for word in phrase.words} | {"a", "an", "the", "'s"}
+        if "before" not in own and any(self.tokens[index].word == "before" for index in range(run[0], run[-1])):
+            # "X before Y" is not the X that has Y in it.
+            return None
         own |= english.BE | {"not", "too"} if concept.predicate else set()
         broken = any(self.tokens[i].word not in own for i in range(run[0], run[-1]) if i not in run)
         return Link(concept, frozenset([*run, *attached]), fit, worth * (0.72 if broken else 1), opposite)

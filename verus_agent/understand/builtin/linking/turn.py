@@ -27,7 +27,9 @@ MAX_VALUES_COMPARED = 50
 _IDLE = stems(english.ASKING | {"add"})
 _LISTING = (Mark.COMMA, Mark.AND, Mark.OR, Mark.ARTICLE)
 _IN_LISTS = english.OWNING | english.words("nor in on for")
-_CORRECTING = english.words("sorry oops actually meant mean wait correction typo mistake instead make now change")
+_CORRECTING = english.words(
+    "sorry oops actually meant mean wait hang_on hold_on correction typo mistake instead make now change"
+)
 
 
 @dataclass(frozen=True)

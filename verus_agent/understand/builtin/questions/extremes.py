@@ -210,5 +210,6 @@ def _threshold(question: Stretch) -> Draft | None:
         direction = degree or "max"
     else:
         return None
+    goal = replace(goal, tokens=goal.tokens | {question.wh + 1}) if degree else goal
     found = _optimum(question, goal, None, direction)
     return replace(found, simple=False) if found else None

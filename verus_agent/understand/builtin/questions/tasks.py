@@ -33,9 +33,9 @@ _FOLLOWS = (
 )
 _PROCEDURE = r"\b(?:how (?:do|can|could|should) (?:i|we)|where do (?:i|we)|how to|where to)\b"
 _CUES: dict[Task, str] = {
-    "relevance": r"\b(?:you (?:still )?(?:need|want|require)|information|info|details|matters?|depends? on|relevant"
-    r"|affects?|influences?|determine[sd]|decides|factors|inputs|missing|tell you|goes into|calculated|computed"
-    r"|worked out|based on|a difference|bearing on)\b",
+    "relevance": r"\b(?:you (?:still )?(?:need|want|require|have to know)|information|info|details|matters?"
+    r"|depends? on|relevant|affects?|influences?|determine[sd]|decides|factors|inputs|missing|tell you|goes into"
+    r"|calculated|computed|worked out|based on|a difference|bearing on)\b",
     "expand": r"\b(?:examples?|scenarios|combinations|situations|sample|look like"
     r"|(?:show|give) me (?:some|a few|a couple))\b",
     "range": f"{RANGE}|{MODAL}",
