@@ -241,3 +241,32 @@ def test_the_last_day_is_a_date_and_not_a_count_of_days(verus, engine):
 )
 def test_an_or_or_a_not_reaches_only_its_own_statement(verus, turn, facts):
     assert verus.chat("car_insurance").ask(turn).facts == facts
+
+
+SHOP = """vocabulary V {
+    type Good := {Candle, Vase}
+    [the good that is ordered] good : () -> Good  // input
+    [the quantity ordered] quantity : () -> Int  // input
+    [the number of earlier orders] orders : () -> Int  // input
+    [the buyer lives in the town] resident : () -> Bool  // input
+    [the manager has given consent] manager_consent : () -> Bool  // input
+    [the total price (euros)] price : () -> Int  // derived
+}
+theory T:V {
+    1 =< quantity() =< 500 & 0 =< orders() =< 90.
+    price() = quantity() * (if good() = Vase then 9 else 2) + (if resident() | manager_consent() then 0 else 5)
+        + (if orders() = 0 then 3 else 0).
+}"""
+
+
+@pytest.mark.parametrize(
+    ("turn", "facts"),
+    [
+        ("We need 200 candles. What does that come to?", {"quantity()": 200, "good()": "Candle"}),
+        ("I live outside the town.", {"resident()": False}),
+        ("I spoke to a manager. What is the total price?", {}),
+        ("What is the highest total price for a single order?", {}),
+    ],
+)
+def test_counts_places_and_bare_subjects(verus, engine, turn, facts):
+    assert verus.chat(engine.load(SHOP)).ask(turn).facts == facts

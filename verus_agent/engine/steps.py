@@ -86,6 +86,9 @@ class StepRunner:
         situation = Situation() if step.general else self.situation
         if step.within:
             situation = sum((_at_optimum(_earlier(earlier, number)) for number in step.within), Situation())
+            lent = (each for number in step.within if (own := earlier[number - 1].query) for each in own.symbols)
+            if not {*self.symbols, *step.query.symbols}.issuperset(lent):
+                return Outcome(step, Answer(status="clarify", text="Please ask the rest again, and name that one."))
         varied = _varied(step, self.kb)
         kept = {term: value for term, value in situation.facts.items() if term not in varied}
         base = step.query.model_copy(

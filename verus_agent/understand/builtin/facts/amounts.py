@@ -121,15 +121,24 @@ def example_count(turn: Turn, span: range) -> int | None:
 
 
 def no_facts(turn: Turn, span: range) -> set[int]:
-    """The numbers that count examples, belong to a unit ("per 1,000") or are taken back ("5, not 6")."""
+    """The numbers that count examples, belong to a unit ("per 1,000"), mean "any" or are taken back ("5, not 6")."""
     found = {count} if (count := example_count(turn, span)) is not None else set()
     for index in (index for index in span if turn.tokens[index].quantity):
         before = turn.at(index - 1)
-        if before.word == "per":
+        if before.word == "per" or _any_one(turn, index):
             found.add(index)
         elif before.mark is Mark.NOT and any(turn.at(index + step).number for step in (-4, -3, -2, 2)):
             found |= {index - 1, index}
     return found
+
+
+def _any_one(turn: Turn, index: int) -> bool:
+    """Whether "one" only means "any", as in "the most in one go" and "the most for a single X"."""
+    clause, before = turn.clause_of(index), turn.at(index - 1).word
+    said, quantity = turn.tokens[index].word, turn.tokens[index].quantity
+    extreme = any(turn.tokens[each].superlative for each in clause.span)
+    loose = (said == "one" and before in ("in", "into", "at", "on")) or (said.endswith("single") and extreme)
+    return loose and clause.mood == "ask" and turn.at(index + 1).lexical and not (quantity and quantity.unit)
 
 
 def is_year(turn: Turn, index: int) -> bool:

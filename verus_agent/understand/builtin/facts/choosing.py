@@ -1,5 +1,6 @@
 """Decides which predicate or element a mention states, and whether that is beyond doubt."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -73,7 +74,7 @@ def _only_brushed(turn: Turn, link: Link, rivals: list[Link]) -> bool:
     if concept.symbol:
         if link.fit < 1 and (_inside_another_name(turn, link) or (someone and _says_which(link))):
             return True
-        if concept.input and link.fit < WHOLE and _only_its_verb(turn, link):
+        if concept.input and link.fit < WHOLE and (_only_its_verb(turn, link) or _only_its_subject(turn, link)):
             return True
         rivalled = any(each.concept.input and each.fit >= link.fit - 2 * MARGIN for each in rivals)
         return not concept.input and ((someone and link.fit < 1) or (stating and rivalled))
@@ -101,6 +102,12 @@ def _only_its_verb(turn: Turn, link: Link) -> bool:
         return False
     pairs = (pair for phrase in others if not phrase.idiom for pair in pairwise(phrase.words))
     return any(one.token.stem == token.stem and following.token.mark is Mark.PREPOSITION for one, following in pairs)
+
+
+def _only_its_subject(turn: Turn, link: Link) -> bool:
+    """Whether the one word is the X of "the X has agreed"."""
+    subject = re.match(r"the (\w+) (?:is|has|was|does) ", link.concept.symbol.meaning if link.concept.symbol else "")
+    return subject is not None and {turn.tokens[index].stem for index in link.tokens} == {stem(subject[1])}
 
 
 def _says_which(link: Link) -> bool:

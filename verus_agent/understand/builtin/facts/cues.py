@@ -163,6 +163,8 @@ class Pairing:
         turn, quantity, unit = self.turn, self.amount.quantity, self._unit
         if kind(unit) in ("money", "mass", "length", "share") and self._counts_things():
             return -3.0
+        if self._counts_orders():
+            return 1.4
         foreign = self._after.content and self._after.stem not in turn.vocabulary.stems[self.symbol.name]
         if unit and foreign and not self._describes_element:
             return -0.5 if turn.unknown(self.amount.last + 1) else -0.1
@@ -174,6 +176,16 @@ class Pairing:
         if kind(unit) == "money" and turn.at(self.amount.first - 2).word in _GROUPS:
             return -1.0
         return 0.8 * (large and kind(unit) == "money") + 0.4 * bool(quantity.period and "/" in (unit or ""))
+
+    def _counts_orders(self) -> bool:
+        """Whether the number counts an element ("20 Xs"), and the symbol is how many are wanted of whichever it is."""
+        turn = self.turn
+        counted = (m for m in turn.mentions if m.first == self.amount.last + 1 and m.concept.element)
+        plural = any(
+            turn.tokens[each.last].word.endswith("s") and turn.vocabulary.giving(each.concept.type or "")
+            for each in counted
+        )
+        return plural and self.symbol.role == "input" and self._says("quantity copies items units pieces")
 
     def _unit_fit(self) -> float:
         said, unit = self.amount.quantity.unit or "", self._unit

@@ -50,7 +50,7 @@ _MARKED = {
     Mark.ABOUT: "what_about how_about same_for same_question",
     Mark.NOT: """not no never without non neither nor none nobody no_one nothing no_longer quit gave_up given_up
         stopped avoid avoiding lack lacks lacking except other_than instead_of rather_than as_opposed_to free_of
-        used_to""",
+        used_to refuse_to unwilling_to outside_the outside_of""",
     Mark.UNSURE: """not_know not_sure no_idea unsure dunno not_remember not_certain unknown no_matter regardless
         whatever""",
     Mark.ONLY: "only just solely alone on_my_own on_his_own on_her_own by_myself by_himself by_herself",

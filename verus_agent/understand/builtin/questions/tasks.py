@@ -26,6 +26,7 @@ REMEDY = (
     r"|(?:should|must|can|could) (?:\w+ )?(?:change|do))\b"
     r"|^(?:\w+ )?how (?:can|could|do) (?:i|we) (?:get|become|qualify|make|be|avoid)\b"
 )
+_LEAST_TO_DO = r"\bdo (?:it|that|this) (?:for|in)\b"
 _FOLLOWS = (
     r"\bwhat (?:else |all )?(?:follows|(?:can|do) (?:you|we|i|be) (?:conclude|deduce|infer|derive)d?|can be inferred"
     r"|can you (?:say|work out)|does (?:all )?(?:that|this|it) (?:all )?(?:mean|imply|tell))\b"
@@ -50,7 +51,7 @@ def read_question(question: Stretch) -> Draft | None:
 
 
 def _readings(question: Stretch) -> Iterator[Draft | None]:
-    if question.says(REMEDY):
+    if question.says(REMEDY) and not question.says(_LEAST_TO_DO):
         yield remedy(question)
         if question.turn.named.isdisjoint(question.span):
             return
