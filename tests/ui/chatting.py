@@ -10,7 +10,7 @@ def reply_to(page, act):
     count = page.locator(REPLIES).count()
     act()
     reply = page.locator(REPLIES).nth(count)
-    reply.locator(NEXT_STEPS).wait_for(state="attached")
+    reply.locator(f'{NEXT_STEPS}[aria-busy="false"]').wait_for(state="attached")
     page.locator("#stop-button").wait_for(state="detached")
     return reply
 

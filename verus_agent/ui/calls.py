@@ -56,7 +56,7 @@ def _on_chat(call: OnChat) -> dict[str, Any]:
     try:
         return case.view(chat, job)
     except StoppedError:
-        # The pane asks again when the turn that stopped it ends.
+        # The pane asks again, if it still wants to know.
         return {"superseded": True}
 
 

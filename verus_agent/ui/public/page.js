@@ -4,6 +4,7 @@
   const WIDE = "(min-width: 1024px)";
   const CITATION = "#cite?";
   const CALL_TIMEOUT_MS = 120_000;
+  const RETRY_MS = 500;
   const HEADER_BUTTONS = [
     ["Your case", "M9 5h11M9 12h11M9 19h11M4 5h.01M4 12h.01M4 19h.01"],
     ["Document", "M14 3H6v18h12V7zM14 3v4h4M9 12h6M9 16h6"],
@@ -122,11 +123,16 @@
       const setSideView = useSetRecoilState(client.sideViewState);
       const [data, setData] = useState();
       const [fetches, setFetches] = useState(0);
+      const refresh = () => setFetches((count) => count + 1);
 
       useEffect(() => {
         if (!server.connected || (server.busy && data)) return;
         let wanted = true;
-        server.call(payload).then((reply) => wanted && !reply.superseded && setData(reply));
+        server.call(payload).then((reply) => {
+          if (!wanted) return;
+          if (reply.superseded) setTimeout(refresh, RETRY_MS);
+          else setData(reply);
+        });
         return () => (wanted = false);
       }, [JSON.stringify(payload), server.busy, server.connected, server.socket, fetches]);
 
@@ -146,7 +152,7 @@
 
       const text = data ? data.error : "Loading…";
       const placeholder = text && createElement("p", { className: "v-quiet", role: "status" }, text);
-      return { ...server, send, uncover, data, placeholder, refresh: () => setFetches((count) => count + 1) };
+      return { ...server, send, uncover, data, placeholder, refresh };
     }
 
     // Chainlit runs an element's source again at every render. Keeping its first component keeps what was typed.

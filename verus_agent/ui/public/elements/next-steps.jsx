@@ -20,9 +20,11 @@ function useProfile(profile) {
 }
 
 function NextSteps({ buttons, profile }) {
-  const { send, act, busy } = useServer();
+  const { send, act, busy, connected, socket } = useServer();
   const [discarded, setDiscarded] = useState(false);
   useProfile(profile);
+  // On a change of profile Chainlit draws the page again, and then connects anew.
+  const switching = !connected || Boolean(profile && decodeURIComponent(socket?.auth.chatProfile ?? "") !== profile);
 
   // Chainlit has scrolled before these buttons exist. Of a reply too long to fit, the answer at its top matters most.
   const row = useRef();
@@ -48,7 +50,7 @@ function NextSteps({ buttons, profile }) {
 
   if (discarded) return <p className="v-quiet">You discarded this upload.</p>;
   return (
-    <div ref={row} tabIndex={-1} className="v-buttons" data-testid="next-steps">
+    <div ref={row} tabIndex={-1} className="v-buttons" data-testid="next-steps" aria-busy={switching}>
       {buttons.map((button) => (
         <button key={button.label} className={`v-button v-${button.look}`} disabled={busy} onClick={() => press(button)}>
           {button.label}

@@ -20,7 +20,7 @@ def with_polarity(turn: Turn, span: range, claims: list[Claim], taken: set[int])
         if _negates(turn, index, claims) and index not in taken:
             claims = _Negation(turn, index, claims, taken).applied()
         elif turn.tokens[index].word == "no other" and (zero := _Negation(turn, index, claims, taken).zero()):
-            claims = sorted([*claims, zero], key=lambda claim: claim.place)
+            claims = sorted([*claims, zero], key=lambda claim: claim.place) if zero.symbol.role == "input" else claims
     return claims
 
 
