@@ -270,3 +270,15 @@ theory T:V {
 )
 def test_counts_places_and_bare_subjects(verus, engine, turn, facts):
     assert verus.chat(engine.load(SHOP)).ask(turn).facts == facts
+
+
+def test_not_one_comma_another_gives_the_other(ask):
+    assert ask("I want the large pass.", "Sorry, not large, small.").facts == {"pass_size()": "Small"}
+
+
+def test_a_count_that_is_named_and_not_read_is_asked_about(ask):
+    assert ask("Is there any way to bring guests on a small pass?").status == "clarify"
+
+
+def test_a_limit_put_first_still_asks_for_the_most(ask):
+    assert ask("At most how many guests can I bring?").value == 9

@@ -23,6 +23,8 @@ def found(text):
         ("twenty-one, three point five", [(21, None), (3.5, None)]),
         ("between two and five", [(2, None), (5, None)]),
         ("half a hectare", [(0.5, "hectare")]),
+        ("a quarter of a million", [(250_000, None)]),
+        ("three quarters of an hour", [(0.75, "hour")]),
         ("an hour and a half", [(1.5, "hour")]),
         ("two and a half days", [(2.5, "day")]),
         ("a 2-hour slot", [(2, "hour")]),
@@ -102,3 +104,12 @@ def test_quantities_never_overlap(parts):
     text = "".join(parts)
     edges = [edge for quantity in find_quantities(text) for edge in (quantity.start, quantity.end)]
     assert edges == sorted(edges)
+
+
+@pytest.mark.parametrize(
+    ("said", "unit", "expected"),
+    [("two weeks", "nights", 14), ("3 days", "working days", 3), ("two weeks", "working days", None)],
+)
+def test_weeks_are_not_counted_as_nights_or_working_days(said, unit, expected):
+    [quantity] = find_quantities(said)
+    assert quantity.to(unit_of(Symbol(name="stay", result="Int", unit=unit))) == expected

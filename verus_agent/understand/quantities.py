@@ -50,9 +50,10 @@ _NUMBER = re.compile(
     r"|(?P<ordinal>\d+(?:st|nd|rd|th)\b(?! \d)|(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth)\b)"
     r"|(?P<fraction>(?:\d{1,3} )?[1-9]/[2-8]\b)"
     r"|(?P<digits>(?:\d{1,3}(?:,\d{3}(?!\d)| 000\b)+|\d{1,18})(?:\.\d{1,12}|,\d\d?(?!\d))?(?!\d)|\.\d{1,12}))"
-    rf"|\b(?:(?P<words>(?:a (?=hundred|thousand|million))?{_WORD}"
+    rf"|\b(?:(?P<words>(?!(?:one|three)[ -]quarter)(?:a (?=hundred|thousand|million))?{_WORD}"
     rf"(?:(?:[- ]| point |(?:(?<=hundred)|(?<=thousand)) and ){_WORD})*)"
-    rf"|(?P<half>half(?: an?)?)|(?P<times>{'|'.join(_TIMES)})|(?P<article>an?))\b)",
+    rf"|(?P<half>half(?: an?)?)|(?P<quarters>(?:(?:a|one|three)[ -])?quarters? of an?)"
+    rf"|(?P<times>{'|'.join(_TIMES)})|(?P<article>an?))\b)",
     re.IGNORECASE,
 )
 _SCALE = re.compile(rf" ?({'|'.join(_SCALES)})\b", re.IGNORECASE)
@@ -108,7 +109,7 @@ def _quantity(text: str, match: re.Match[str]) -> Quantity | None:
         unit, end = f"{unit}/{period[0]}", period[1]
     if match["article"] and not (unit or scale):
         return None
-    vague = match["article"] or match["half"] or match[0].lower() == "one"
+    vague = match["article"] or match["half"] or match["quarters"] or match[0].lower() == "one"
     weak = bool(vague and not (unit or scale)) or bool(match["article"] and value == 1)
     bare, end = (None if unit or weak else match_period(text, end)) or (None, end)
     return Quantity(tidy(-value if match["sign"] else value), unit, start, end, weak, period=bare)
@@ -141,6 +142,8 @@ def _value(match: re.Match[str]) -> float | None:
         return int(re.sub(r"\D", "", alpha2digit(ordinal.lower(), "en", 0))[:18])
     if words := match["words"]:
         return _spelled(words.lower())
+    if quarters := match["quarters"]:
+        return 0.75 if quarters.lower().startswith("three") else 0.25
     return 0.5 if match["half"] else _TIMES.get(match[0].lower(), 1)
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 CLOCK = "o'clock"
 DATE = "date"
+WORKING_DAY = "working_day"
 SIGNIFICANT_DIGITS = 10
 
 _METRE = "met(?:er|re)s?"
@@ -83,6 +84,7 @@ _SPELLINGS: dict[str, dict[str, str]] = {
     "length/time": {"mile/hour": "mph", "kilometer/hour": "kph|kmh|kmph", "nautical_mile/hour": "knots?"},
 }
 _KINDS = {name: kind for kind, units in _SPELLINGS.items() for name in units} | {"nautical_mile": "length"}
+_KINDS[WORKING_DAY] = "time"
 _PATTERNS = [
     (name, re.compile(rf"(?:{spelling})(?![^\W\d_])", re.IGNORECASE))
     for units in _SPELLINGS.values()
@@ -131,6 +133,9 @@ def read_unit(text: str | None) -> str | None:
 def unit_of(symbol: Symbol) -> str | None:
     """A symbol's canonical unit, with the period that only its meaning may give: "the monthly pay (euros)"."""
     unit = read_unit(symbol.unit)
+    if unit is None and (days := re.fullmatch(r"(nights?)|\w+ ?days?", symbol.unit or "")):
+        # Taken for things counted, these would make 2 of "two weeks".
+        return "day" if days[1] else WORKING_DAY
     if unit and unit.startswith("pound") and not _WEIGHS.search(f"{symbol.name} {symbol.meaning}"):
         unit = unit.replace("pound", "GBP")
     if unit is None or "/" in unit or not (period := _PERIOD.search(symbol.meaning)):
@@ -173,9 +178,9 @@ def tidy(value: float) -> int | float:
 
 def _convert_simple(value: float, unit: str, to_unit: str) -> float | None:
     pair = {unit, to_unit}
-    if unit == to_unit or pair in ({"pound", "GBP"}, {CLOCK, "hour"}):
+    if unit == to_unit or pair in ({"pound", "GBP"}, {CLOCK, "hour"}, {"day", WORKING_DAY}):
         return value
-    if kind(unit) != kind(to_unit) or kind(unit) == "money":
+    if kind(unit) != kind(to_unit) or kind(unit) == "money" or WORKING_DAY in pair:
         return None
     if "degrees" in pair:
         return value

@@ -230,6 +230,8 @@ class _Rest:
             return not is_interjection(turn, index) and not (stating and turn.unknown_after(index))
         if token.mark is Mark.OR:
             return turn.unknown(index - 1) or turn.unknown_after(index)
+        if token.mark in (Mark.OR_MORE, Mark.OR_LESS):
+            return any(turn.tokens[at].number for at in self.segment if at < index)
         if token.mark in english.COMPARISONS:
             return turn.at(index + 1).mark is Mark.ARTICLE and not turn.unknown_after(index)
         compares = not stating and token.comparative is not None and turn.at(index - 1).word != "what"

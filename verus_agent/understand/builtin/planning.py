@@ -20,7 +20,13 @@ from verus_agent.understand.builtin.questions.sequels import for_oneself, sequel
 from verus_agent.understand.builtin.questions.spans import around, question_spans
 from verus_agent.understand.builtin.questions.superlatives import find_extreme
 from verus_agent.understand.builtin.questions.tasks import REMEDY, WHY, read_question
-from verus_agent.understand.builtin.questions.topic import PLAINLY_NAMED, is_foreign, sounds_off_topic, strange_words
+from verus_agent.understand.builtin.questions.topic import (
+    PLAINLY_NAMED,
+    dropped_words,
+    is_foreign,
+    sounds_off_topic,
+    strange_words,
+)
 
 _GOES_ON = re.compile(r"^and\b|\b(?:then|in that case|that way|still)\b")
 _NOT_FOUND = "I have noted the facts, but found nothing in the rules for the question. Could you ask it in other words?"
@@ -177,8 +183,8 @@ class Planner:
         turn = self.turn
         self._note(found.premises)
         self._used |= found.used | question.rhetorical
-        self._asked |= {name for step in found.steps for name in _goals(step)}
-        self.doubts += found.doubts + strange_words(question, found)
+        self._asked |= found.goals
+        self.doubts += found.doubts + strange_words(question, found) + dropped_words(question, found)
         self.simple &= found.simple and found.evidence >= PLAINLY_NAMED
         self.simple &= question.general or all(claim.symbol.role == "input" for claim in found.premises)
         self._compare |= found.compare
@@ -282,10 +288,3 @@ class Planner:
             self._used |= set(question.span)
             said = turn.quote(question.span)
             self.doubts.append(Doubt(f'I could not tell what "{said}" asks for in these rules.', unreadable=True))
-
-
-def _goals(step: Step) -> list[str]:
-    """The symbols that a Step asks about."""
-    query = step.query
-    texts = (query.term, query.formula, query.report, query.want, step.over, *query.choices.values())
-    return [name for text in texts if text for name in symbols_in(text) or [text]]

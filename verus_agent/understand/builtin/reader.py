@@ -25,6 +25,7 @@ _CONFIRMING = re.compile(
     r"\b(?:am I right(?: in thinking)?|is it (?:always true|the case|correct)) that\b", re.IGNORECASE
 )
 _CONDITIONAL = re.compile(r"(is it true that) ((?:if|whenever) [^,.?]+), (?:then )?", re.IGNORECASE)
+_LIMIT_FIRST = re.compile(r"\b(at (?:most|least)),? (how [^?.]+)", re.IGNORECASE)
 _COMES_TO = re.compile(
     r"\bwhat (?:does|will|would) ((?:that|it|this|the(?: \w+){1,2}?))(?: all)? (?:come to|set (?:me|us) back)\b",
     re.IGNORECASE,
@@ -46,7 +47,7 @@ def read(turn: str, kb: KnowledgeBase, conversation: Conversation) -> Reading:
     if len(turn) > MAX_CHARACTERS:
         return Reading(Plan(intent="unclear", message=_TOO_MUCH), False)
     turn = _CONDITIONAL.sub(r"\2, \1 ", _CONFIRMING.sub("is it true that", turn))
-    turn = _COMES_TO.sub(r"how much is \1", turn)
+    turn = _COMES_TO.sub(r"how much is \1", _LIMIT_FIRST.sub(r"\2 \1", turn))
     parsed = Turn(turn, lexicon_of(kb, conversation.elements), conversation)
     questions = sum(clause.mood == "ask" for clause in parsed.clauses)
     if sum(token.number for token in parsed.tokens) > MAX_NUMBERS or questions > MAX_QUESTIONS:

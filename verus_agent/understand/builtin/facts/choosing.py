@@ -74,7 +74,9 @@ def _only_brushed(turn: Turn, link: Link, rivals: list[Link]) -> bool:
     if concept.symbol:
         if link.fit < 1 and (_inside_another_name(turn, link) or (someone and _says_which(link))):
             return True
-        if concept.input and link.fit < WHOLE and (_only_its_verb(turn, link) or _only_its_subject(turn, link)):
+        if link.fit < WHOLE and (_only_its_subject(turn, link) or (concept.input and _only_its_verb(turn, link))):
+            return True
+        if "already" in concept.symbol.meaning.split() and _asks_for_it(turn, link):
             return True
         rivalled = any(each.concept.input and each.fit >= link.fit - 2 * MARGIN for each in rivals)
         return not concept.input and ((someone and link.fit < 1) or (stating and rivalled))
@@ -106,8 +108,17 @@ def _only_its_verb(turn: Turn, link: Link) -> bool:
 
 def _only_its_subject(turn: Turn, link: Link) -> bool:
     """Whether the one word is the X of "the X has agreed"."""
-    subject = re.match(r"the (\w+) (?:is|has|was|does) ", link.concept.symbol.meaning if link.concept.symbol else "")
+    subject = re.match(
+        r"the (\w+) (?:is|has|was|does|needs) ", link.concept.symbol.meaning if link.concept.symbol else ""
+    )
     return subject is not None and {turn.tokens[index].stem for index in link.tokens} == {stem(subject[1])}
+
+
+def _asks_for_it(turn: Turn, link: Link) -> bool:
+    """Whether the words are those of "can I have an X?", which does not say that there is one."""
+    clause = turn.clause_of(link.first)
+    wishing = clause.mood == "ask" and turn.at(clause.opening).word in ("can", "could", "may")
+    return wishing and not turn.has(clause.span, english.words("already another second"))
 
 
 def _says_which(link: Link) -> bool:

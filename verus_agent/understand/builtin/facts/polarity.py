@@ -126,7 +126,11 @@ class _Negation:
         governed = [first]
         for claim in after[after.index(first) + 1 :]:
             alike = claim.symbol is first.symbol or claim.place == first.place
-            if not (claim.either or alike):
+            # In "not A, B", B is what holds instead.
+            instead = (
+                isinstance(claim.value, str) and claim.term == first.term and claim is after[-1] and len(governed) == 1
+            )
+            if not (claim.either or alike) or (instead and turn.at(min(claim.tokens) - 1).mark is Mark.COMMA):
                 break
             governed.append(claim)
         return governed

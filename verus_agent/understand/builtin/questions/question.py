@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from verus_agent.logic import Query, Step, Symbol
+from verus_agent.logic.terms import symbols_in
 from verus_agent.understand.builtin.facts.arguments import Binding
 from verus_agent.understand.builtin.facts.choosing import WHOLE
 from verus_agent.understand.builtin.facts.claim_reader import ClaimReader
@@ -51,6 +52,16 @@ class Draft:
     """Its "every" or "any" ranges over a type within the case, so the case's facts stay."""
     evidence: float = 1.0
     """How plainly the words name what is asked."""
+
+    @property
+    def goals(self) -> set[str]:
+        """The symbols that it asks about."""
+        texts = (
+            text
+            for step, query in ((each, each.query) for each in self.steps)
+            for text in (query.term, query.formula, query.report, query.want, step.over, *query.choices.values())
+        )
+        return {name for text in texts if text for name in symbols_in(text) or [text]}
 
 
 def draft(premises: Sequence[Claim], parts: Iterable[Claim | Goal | None], **query: Any) -> Draft:

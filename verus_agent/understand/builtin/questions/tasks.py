@@ -36,7 +36,7 @@ _PROCEDURE = r"\b(?:how (?:do|can|could|should) (?:i|we)|where do (?:i|we)|how t
 _CUES: dict[Task, str] = {
     "relevance": r"\b(?:you (?:still )?(?:need|want|require|have to know)|information|info|details|matters?"
     r"|depends? on|relevant|affects?|influences?|determine[sd]|decides|factors|inputs|missing|tell you|goes into"
-    r"|calculated|computed|worked out|based on|a difference|bearing on)\b",
+    r"|calculated|computed|worked out|based on|a difference|bearing on|to (?:find out|know|tell) (?:whether|if))\b",
     "expand": r"\b(?:examples?|scenarios|combinations|situations|sample|look like"
     r"|(?:show|give) me (?:some|a few|a couple))\b",
     "range": f"{RANGE}|{MODAL}",

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from verus_agent.models.classifier import classify
 from verus_agent.understand.builtin.linking import english
+from verus_agent.understand.builtin.linking.links import SURE
 from verus_agent.understand.builtin.linking.turn import Doubt, Turn
 from verus_agent.understand.builtin.questions.question import Draft, Stretch
 
@@ -33,6 +34,21 @@ def strange_words(question: Stretch, found: Draft) -> list[Doubt]:
         # One word that ends a plainly named outcome, as in "an X's visit", leaves a settled yes or no standing.
         trails = len(nouns) == 1 and turn.at(nouns[0] - 1).word == "'s" and nouns[0] - 2 in found.used
         return [replace(doubt, weight="faint") if trails and question.polar else doubt]
+    return []
+
+
+def dropped_words(question: Stretch, found: Draft) -> list[Doubt]:
+    """A doubt about known words that would make it another question: a superlative, or something counted."""
+    turn, task = question.turn, found.steps[0].query.task
+    read = {claim.symbol.name for claim in found.premises} | found.goals
+    for mention in question.mentions:
+        symbol = mention.concept.symbol
+        if symbol is None or symbol.name in read or mention.fit < SURE:
+            continue
+        extreme = task in ("propagate", "range") and any(turn.tokens[index].superlative for index in mention.tokens)
+        counted = task == "satisfy" and (symbol.result, symbol.role) == ("Int", "input")
+        if extreme or (counted and mention.tokens.isdisjoint(found.used)):
+            return [Doubt(f'I could not tell how "{turn.quote(mention.tokens)}" fits in.', unreadable=True)]
     return []
 
 
