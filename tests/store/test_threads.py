@@ -36,6 +36,7 @@ def test_knowing_a_threads_id_gives_nobody_else_anything(store):
         lambda: history.put_step("b", "t", {"id": "s"}),
         lambda: history.put_element("b", "t", {"id": "e"}, b""),
         lambda: history.tie("b", "t", "other"),
+        lambda: history.tie_first("b", "t", "other"),
         lambda: history.open("b", "t"),
     ):
         with pytest.raises(NotFoundError):
@@ -48,6 +49,15 @@ def test_knowing_a_threads_id_gives_nobody_else_anything(store):
     assert history.thread("a", "t").name == "hello"
     assert history.steps("a", "t") == [{"id": "s", "output": "nul \0"}]
     assert history.element("a", "t", "e") == ({"id": "e"}, b"\0file")
+
+
+def test_a_late_first_conversation_does_not_replace_the_one_in_use(store):
+    for conversation_id in ("early", "late"):
+        store.save_conversation(Conversation(id=conversation_id, owner="a", kb=KBRef(name="k")))
+        assert store.history.tie_first("a", "t", conversation_id) == "early"
+    assert store.history.thread("a", "t").conversation_id == store.load_conversation("a", "early").id
+    with pytest.raises(NotFoundError):
+        store.load_conversation("a", "late")
 
 
 def test_a_thread_and_its_conversation_go_together(store):

@@ -7,7 +7,7 @@ and writing to it is refused.
 import time
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, tuple_, update
 
 from verus_agent.errors import NotFoundError
 from verus_agent.store.database import Database
@@ -69,6 +69,19 @@ class History:
                 delete(conversations).where(_tied(owner, thread_id), conversations.c.id != conversation_id)
             )
             connection.execute(update(threads).where(_own(owner, thread_id)).values(conversation_id=conversation_id))
+
+    def tie_first(self, owner: str, thread_id: str, conversation_id: str) -> str:
+        """The thread's conversation: this one if it had none. Otherwise this one is deleted."""
+        with self._database.writing() as connection:
+            self._touch(connection, owner, thread_id)
+            first = func.coalesce(threads.c.conversation_id, conversation_id)
+            connection.execute(update(threads).where(_own(owner, thread_id)).values(conversation_id=first))
+            tied: str = connection.execute(select(first).where(_own(owner, thread_id))).scalar_one()
+            if tied != conversation_id:
+                connection.execute(
+                    delete(conversations).where(conversations.c.owner == owner, conversations.c.id == conversation_id)
+                )
+            return tied
 
     def delete(self, owner: str, thread_id: str) -> None:
         """Delete a thread with its steps, files and conversation."""

@@ -1,7 +1,5 @@
 """Which conversation and knowledge base a browser session is about."""
 
-from threading import Lock
-
 import chainlit as cl
 
 from verus_agent.api import Chat
@@ -10,25 +8,20 @@ from verus_agent.logic import KBRef, KnowledgeBase
 from verus_agent.ui.markup import address
 from verus_agent.ui.server import runtime
 
-_beginning = Lock()
-
 
 def current_chat() -> Chat:
     """The thread's conversation, begun with the picked knowledge base if it has none yet."""
     if (conversation := runtime.conversation_id()) is None:
         kb = find_kb(cl.context.session.chat_profile or address(runtime.verus().kbs()[0].ref))
-        # The panel and the first turn may both get here.
-        with _beginning:
-            conversation = runtime.conversation_id() or start_chat(kb).id
+        # The panel gets here while the first turn runs, and must not undo that turn's switch.
+        conversation = runtime.tie_first(runtime.verus().chat(kb).id)
     return runtime.verus().resume(conversation)
 
 
-def start_chat(kb: KnowledgeBase) -> Chat:
+def start_chat(kb: KnowledgeBase) -> None:
     """Go on in this thread with a new conversation."""
-    chat = runtime.verus().chat(kb)
-    runtime.tie(chat.id)
+    runtime.tie(runtime.verus().chat(kb).id)
     cl.context.session.chat_profile = address(kb.ref)
-    return chat
 
 
 def find_ref(wanted: str) -> KBRef:

@@ -59,6 +59,11 @@ def tie(conversation_id: str) -> None:
     store().history.tie(owner(), context.session.thread_id, conversation_id)
 
 
+def tie_first(conversation_id: str) -> str:
+    """The Conversation of the session's thread: this one, unless it has one by now."""
+    return store().history.tie_first(owner(), context.session.thread_id, conversation_id)
+
+
 def count_turn() -> None:
     """InputError when a signed-in person is past the rate."""
     if _shared:
