@@ -1,5 +1,6 @@
 """Chatting with a bundled assistant in Chromium, with no language model."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.ui.chatting import PHONE, download, fill_in, open_pane, press, reply_to, say, upload
@@ -140,3 +141,20 @@ def test_the_keyboard_keeps_its_place_after_a_reply_and_escape_closes_the_panel(
     expect(page.get_by_test_id("case")).to_have_count(0)
     page.keyboard.press("Enter")
     expect(page.get_by_test_id("case")).to_be_visible()
+
+
+@pytest.mark.parametrize("resumed", [False, True])
+def test_a_pane_asked_for_before_the_page_has_connected_opens(page, resumed):
+    if resumed:
+        say(page, TOO_YOUNG)
+        page.wait_for_url("**/thread/*")
+    held = []
+    # Chainlit waits for this request before it makes its socket.
+    page.route("**/set-session-cookie", lambda route: held.append(route))
+    with page.expect_request("**/set-session-cookie"):
+        page.reload()
+    page.locator("#verus-nav").get_by_role("button", name="Library").click()
+    page.route("**/set-session-cookie", lambda route: route.continue_())
+    for route in held:
+        route.continue_()
+    expect(page.get_by_test_id("library").locator('[data-kb="bmi"]')).to_be_visible()

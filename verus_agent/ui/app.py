@@ -47,19 +47,21 @@ async def profiles(user: cl.User | None) -> list[cl.ChatProfile]:
 @cl.on_chat_start
 async def start() -> None:
     """No message is sent, since one would hide the starters."""
-    if panel.fits():
-        await panel.show(panel.CASE)
+    if pane := panel.first():
+        await panel.show(pane)
+    await panel.listen()
 
 
 @cl.on_chat_resume
 async def resume(thread: ThreadDict) -> None:
     """Chainlit replaces all that is on the page with `thread`, so the panel and the buttons have to be part of it."""
-    elements = [panel.element(panel.CASE)] if panel.fits() else []
+    elements = [panel.element(pane)] if (pane := panel.first()) else []
     for step in [step for step in thread["steps"] if (step.get("metadata") or {}).get("buttons") is not None][-1:]:
         elements.append(replies.next_steps(step["id"], step["metadata"]["buttons"]))
     thread["elements"] = [*(thread["elements"] or []), *elements]
     cl.user_session.set(_NAMED, True)
     work.rejoin()
+    await panel.listen()
 
 
 @cl.on_message

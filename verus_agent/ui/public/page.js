@@ -3,6 +3,7 @@
 (() => {
   const WIDE = "(min-width: 1024px)";
   const CITATION = "#cite?";
+  const LISTENING = "verus-listening";
   const CALL_TIMEOUT_MS = 120_000;
   const RETRY_MS = 500;
   const HEADER_BUTTONS = [
@@ -29,7 +30,10 @@
   // Chainlit hands every window message to the server, whichever site sent it.
   addEventListener("message", (event) => event.source === window || event.stopImmediatePropagation(), true);
 
-  const open = (pane, about = {}) => postMessage({ pane, ...about }, location.origin);
+  // Chainlit drops a message sent before it has connected, so a request is kept until its pane is drawn.
+  let awaited;
+  const open = (pane, about = {}) => postMessage((awaited = { pane, ...about }), location.origin);
+  addEventListener("message", ({ data }) => data === LISTENING && awaited && open(awaited.pane, awaited));
 
   addEventListener("click", (event) => {
     const link = event.target.closest?.(`a[href^="${CITATION}"]`);
@@ -156,7 +160,10 @@
     }
 
     // Chainlit runs an element's source again at every render. Keeping its first component keeps what was typed.
-    const mount = (Component, props) => createElement((components[Component.name] ??= Component), props);
+    function mount(Component, props) {
+      if (props.pane === awaited?.pane) awaited = undefined;
+      return createElement((components[Component.name] ??= Component), props);
+    }
 
     return { fits, mount, open, usePane, useProfileRefresh, useServer };
   };
