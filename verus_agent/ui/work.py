@@ -94,8 +94,12 @@ async def next_turn() -> Turn:
 
 def rejoin() -> None:
     """A page that is reloaded in the middle of a turn can still stop it, and reloads again for its reply."""
+    resuming = asyncio.current_task()
+    assert resuming is not None
 
     async def watch() -> None:
+        # Chainlit takes the Stop button away when it has resumed the chat.
+        await asyncio.wait([resuming])
         await next_turn()
         await cl.context.emitter.emit("reload", {})
 
