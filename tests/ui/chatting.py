@@ -3,10 +3,15 @@
 REPLIES = '[data-step-type="assistant_message"]'
 NEXT_STEPS = '[data-testid="next-steps"]'
 PHONE = {"viewport": {"width": 390, "height": 800}, "is_mobile": True, "has_touch": True}
+MARK_START = """addEventListener("message", ({ data }) => {
+    if (data === "verus-listening") document.documentElement.dataset.started = "";
+})"""
 
 
 def reply_to(page, act):
     """Do something, and wait for the whole reply to it."""
+    # Chainlit enables its buttons when it has connected, and disables them again while the chat starts.
+    page.locator("html[data-started]").wait_for(state="attached")
     count = page.locator(REPLIES).count()
     act()
     reply = page.locator(REPLIES).nth(count)

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.ui.chatting import MARK_START
 from tests.ui.running import App, own_environment
 
 WAIT_MS = 60_000
@@ -56,6 +57,7 @@ def open_page(browser):
     def open_(app, **options):
         contexts.append(browser.new_context(**options))
         contexts[-1].set_default_timeout(WAIT_MS)
+        contexts[-1].add_init_script(MARK_START)
         page = contexts[-1].new_page()
         page.goto(app.url)
         page.wait_for_selector("#chat-input, #password")
